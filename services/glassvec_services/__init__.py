@@ -1,0 +1,1 @@
+"""What runs: the feed, the workers, the refresher, the local stack and the command line."""

@@ -1,0 +1,1 @@
+"""A readable semantic model of the biomedical literature."""

@@ -1,0 +1,1 @@
+"""PubMed records, and the files and messages that carry them."""
