@@ -1,0 +1,68 @@
+"""Array types, and the one binary form in which named arrays are stored."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import orjson
+import zstandard
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Arrays = dict[str, Array]
+
+_ALIGNMENT = 8
+
+
+def pack(arrays: Mapping[str, Array]) -> bytes:
+    """One checksummed zstd frame: a line of JSON that lists the arrays, then their bytes."""
+    header = orjson.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()])
+    parts: list[Any] = []
+    for part in (header + b"\n", *(np.ascontiguousarray(a).reshape(-1).view("u1") for a in arrays.values())):
+        parts += part, bytes(-len(part) % _ALIGNMENT)
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(b"".join(parts))
+
+
+def unpack(data: bytes) -> Arrays:
+    # Writable, because numba compiles a kernel a second time for read-only arrays.
+    raw = bytearray(zstandard.decompress(data))
+    position = raw.index(b"\n") + 1
+    arrays = {}
+    for name, dtype, shape in orjson.loads(raw[:position]):
+        position += -position % _ALIGNMENT
+        arrays[name] = np.ndarray(shape, dtype, raw, position)
+        position += arrays[name].nbytes
+    return arrays
+
+
+def from_lines(lines: Iterable[str]) -> Array:
+    """Strings that hold no line break, as an array of bytes."""
+    return np.frombuffer(bytearray("\n".join([*lines, ""]).encode()), np.uint8)
+
+
+def to_lines(array: Array) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]
+
+
+def to_planes(values: Array) -> Array:
+    """32-bit values as four rows of bytes. Small values then compress far better."""
+    return values.astype("<u4", copy=False).view(np.uint8).reshape(-1, 4).T
+
+
+def from_planes(planes: Array) -> Array:
+    values = np.empty((planes.shape[1], 4), np.uint8)
+    for index, plane in enumerate(planes):
+        values[:, index] = plane
+    return values.view("<u4").reshape(-1)
+
+
+def starts_of(sizes: Array) -> Array:
+    """Where each of consecutive runs starts, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def padded(array: Array, size: int) -> Array:
+    """A copy with zeros added up to `size`."""
+    return np.concatenate([array, np.zeros(size - len(array), array.dtype)])

@@ -1,0 +1,168 @@
+"""Term vectors from the counters, and article vectors from term vectors.
+
+Weights are logarithms of odds ratios in fixed point, so that sums are exact in any order.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from glassvec.arrays import Array, starts_of
+from glassvec.compiled import kernel
+from glassvec.model.bins import cell_of
+from glassvec.model.blocks import Block
+from glassvec.model.settings import MIN_ODDS, MIN_PHRASE_ODDS
+from glassvec.model.vocabulary import TermSets
+
+SCALE = 4096
+"""A stored weight of `SCALE` means 1."""
+_BUCKET_BITS = 10
+_LAST_PLACE = 0xFFFFFFFF
+
+
+class Vectors(NamedTuple):
+    """Vector i has the dimensions `ids[starts[i]:starts[i + 1]]`, strongest first."""
+
+    starts: Array
+    ids: Array
+    weights: Array
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Vectors"]) -> "Vectors":
+        starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
+        return cls(starts, np.concatenate([p.ids for p in parts]), np.concatenate([p.weights for p in parts]))
+
+
+class Ranker:
+    """Keeps the strongest dimensions. Among equals, the term that comes first alphabetically wins."""
+
+    def __init__(self, alphabetical: Array, dimensions: int) -> None:
+        self._alphabetical, self._dimensions = alphabetical, dimensions
+        self._tie_breaks = np.empty(len(alphabetical), np.uint64)
+        self._tie_breaks[alphabetical] = _LAST_PLACE - np.arange(len(alphabetical))
+
+    def term_vectors(self, block: Block, frequencies: Array, expected: Array) -> tuple[Vectors, Array]:
+        """The block's vectors, and the pairs of ids (the lower first) whose odds ratio allows a bigram."""
+        keys = np.zeros((len(block.starts) - 1, self._dimensions), np.uint64)
+        strong = _rank_rows(*block, frequencies.astype(np.float64), expected, self._tie_breaks, keys)
+        starts, ids, odds = self._in_order(keys)
+        weights = np.rint(np.log(odds.view(np.float32), dtype=np.float64) * SCALE).clip(max=0xFFFF)
+        return Vectors(starts, ids, weights.astype(np.uint16)), strong
+
+    def article_vectors(self, articles: TermSets, terms: Vectors) -> Vectors:
+        keys = np.zeros((len(articles.starts) - 1, self._dimensions), np.uint64)
+        _sum_vectors(*articles, *terms, self._tie_breaks, keys)
+        return Vectors(*self._in_order(keys))
+
+    def _in_order(self, keys: Array) -> tuple[Array, Array, Array]:
+        keys.sort()
+        return _unpack(keys, self._alphabetical)
+
+
+@kernel
+def _unpack(keys: Array, alphabetical: Array) -> tuple[Array, Array, Array]:
+    starts = np.zeros(len(keys) + 1, np.int64)
+    ids, scores = np.empty(keys.size, np.uint32), np.empty(keys.size, np.uint32)
+    total = 0
+    for row in range(len(keys)):
+        for key in keys[row, ::-1]:
+            if key:
+                ids[total], scores[total] = alphabetical[_LAST_PLACE - np.uint32(key)], key >> np.uint64(32)
+                total += 1
+        starts[row + 1] = total
+    return starts, ids[:total], scores[:total]
+
+
+@kernel
+def _keep_strongest(ids: Array, scores: Array, tie_breaks: Array, kept: Array, spare: Array) -> None:
+    """Fill `kept` with the highest keys (score, then tie-break), in no order.
+
+    A histogram of the scores finds the bucket in which the cut falls, and only that bucket is sorted.
+    """
+    low, high = np.uint32(_LAST_PLACE), np.uint32(0)
+    for index in range(len(scores)):
+        low, high = min(low, scores[index]), max(high, scores[index])
+    least = most = 0  # Scores from `most` up are certain, and those from `least` to there compete.
+    if len(scores) > len(kept):
+        shift = 0
+        while (high - low) >> shift + _BUCKET_BITS:
+            shift += 1
+        buckets = np.zeros(1 << _BUCKET_BITS, np.int32)
+        for score in scores:
+            buckets[np.uint64((score - low) >> shift)] += 1
+        cut, above = len(buckets), 0
+        while above < len(kept):
+            cut -= 1
+            above += buckets[cut]
+        least, most = int(low) + (cut << shift), int(low) + (cut + 1 << shift)
+    certain = competing = 0
+    for index in range(len(scores)):
+        if scores[index] >= least:
+            key = np.uint64(scores[index]) << np.uint64(32) | tie_breaks[ids[index]]
+            if scores[index] >= most:
+                kept[certain] = key
+                certain += 1
+            else:
+                spare[competing] = key
+                competing += 1
+    if competing:
+        spare[:competing].sort()
+        for index in range(len(kept) - certain):
+            kept[certain + index] = spare[competing - 1 - index]
+
+
+@kernel
+def _rank_rows(
+    first: int,
+    starts: Array,
+    columns: Array,
+    counts: Array,
+    frequencies: Array,
+    expected: Array,
+    tie_breaks: Array,
+    keys: Array,
+) -> Array:
+    size = len(frequencies) + 1
+    ids, odds, spare = np.empty(size, np.uint32), np.empty(size, np.float32), np.empty(size, np.uint64)
+    strong = np.empty((len(columns), 2), np.uint32)
+    pairs = 0
+    for row in range(len(keys)):
+        frequency, total = frequencies[first + row], np.uint64(0)
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column = columns[at]
+            ratio = counts[at] / expected[cell_of(frequency * frequencies[column])]
+            ids[total], odds[total] = column, ratio
+            total += np.uint64(ratio >= MIN_ODDS)
+            if ratio >= MIN_PHRASE_ODDS and column > first + row:
+                strong[pairs, 0], strong[pairs, 1] = first + row, column
+                pairs += 1
+        _keep_strongest(ids[:total], odds.view(np.uint32)[:total], tie_breaks, keys[row], spare)
+    return strong[:pairs].copy()
+
+
+@kernel
+def _sum_vectors(
+    article_starts: Array,
+    article_terms: Array,
+    starts: Array,
+    dimensions: Array,
+    weights: Array,
+    tie_breaks: Array,
+    keys: Array,
+) -> None:
+    size = len(tie_breaks) + 1
+    sums, scores = np.zeros(size, np.uint32), np.empty(size, np.uint32)
+    ids, spare = np.empty(size, np.uint32), np.empty(size, np.uint64)
+    for article in range(len(keys)):
+        total = np.uint64(0)
+        for term in article_terms[article_starts[article] : article_starts[article + 1]]:
+            for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                dimension = dimensions[at]
+                before = sums[dimension]
+                sums[dimension] = before + weights[at]
+                ids[total] = dimension
+                total += np.uint64(before == 0)
+        for index in range(total):
+            scores[index], sums[ids[index]] = sums[ids[index]], 0
+        _keep_strongest(ids[:total], scores[:total], tie_breaks, keys[article], spare)

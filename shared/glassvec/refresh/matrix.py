@@ -1,0 +1,159 @@
+"""The steps from a vocabulary to term vectors. They run twice: for the basic model, then for the full one."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from glassvec.arrays import Array, Arrays, from_lines, pack, padded, unpack
+from glassvec.model import bins
+from glassvec.model.blocks import Block, block_edges
+from glassvec.model.counters import ChangedRows, Changes
+from glassvec.model.vectors import Ranker, Vectors
+from glassvec.model.vocabulary import Vocabulary
+from glassvec.refresh.job import TASKS, Job, Runner, batches, step
+from glassvec.text.lexicon import meanings_of
+
+_ROUND_IDS = 50_000_000
+"""Changes are folded in rounds of this many term ids, which bounds a task's memory."""
+_TASK_BLOCKS = 128
+
+
+@dataclass(frozen=True)
+class Layout:
+    frequencies: Array
+    edges: list[int]
+    """The first row of each block."""
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays | None) -> "Layout":
+        return (
+            cls(arrays["frequencies"], arrays["edges"].tolist()) if arrays else cls(np.zeros(0, np.int64), [])
+        )
+
+    @property
+    def tasks(self) -> list[list[tuple[int, int]]]:
+        """For each task, the row ranges of its blocks."""
+        ranges = list(pairwise([*self.edges, len(self.frequencies)]))
+        return batches(ranges, [1] * len(ranges), min(-(-len(ranges) // TASKS), _TASK_BLOCKS))
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """What the counters of one model came to."""
+
+    frequencies: Array
+    vectors: Vectors
+    strong_pairs: Array
+    pairs: int
+    changed_articles: int
+
+
+def update_matrix(job: Job, run: Runner, model: str, vocabulary: Vocabulary) -> Matrix:
+    job.keep(f"{model}/vocabulary", {"terms": from_lines(vocabulary.terms)})
+    before = Layout.from_arrays(job.inherited(f"{model}/layout"))
+    frequencies, sizes, changed = padded(before.frequencies, len(vocabulary)), [], 0
+    for result in run(find_changes, len(job.shards), model):
+        frequencies += result["frequencies"]
+        sizes.append(int(result["ids"]))
+        changed += int(result["articles"])
+    layout = Layout(frequencies, block_edges(frequencies, before.edges))
+    job.keep(f"{model}/layout", {"frequencies": frequencies, "edges": np.array(layout.edges)})
+    job.note(f"{model}/changes", {"sizes": np.array(sizes, np.int64)})
+
+    histogram = bins.empty_histogram()
+    for result in run(fold_counters, len(layout.tasks), model):
+        histogram += result["histogram"]
+    expected = bins.expected_counts(histogram, job.settings.bin_size, smooth=job.settings.preset != "paper")
+    job.keep(f"{model}/expected", {"expected": expected})
+
+    ranked = list(run(rank_terms, len(layout.tasks), model))
+    strong = np.concatenate([result.pop("strong") for result in ranked])
+    vectors = Vectors.concatenate([Vectors(**result) for result in ranked])
+    return Matrix(frequencies, vectors, strong, int(histogram[:, 0].sum()), changed)
+
+
+def layout_of(job: Job, model: str) -> Layout:
+    return job.once(("layout", model), lambda: Layout.from_arrays(job.kept(f"{model}/layout")))
+
+
+def block_name(model: str, first: int) -> str:
+    return f"{model}/block/{first}"
+
+
+@step
+def find_changes(job: Job, shard: int, model: str) -> Arrays:
+    old, new = job.vocabulary(model, inherited=True), job.vocabulary(model)
+    same_terms = job.once(("same terms", model), lambda: old.ids == new.ids)
+    parts = []
+    for articles in job.articles(shard, only_changed=same_terms):
+        texts = articles.segment.texts
+        meanings = meanings_of(texts, job.settings.stopwords)
+        unchanged = articles.before & articles.now & same_terms
+        was = old.match(texts, meanings, articles.before & ~unchanged)
+        parts.append(Changes.between(was, new.match(texts, meanings, articles.now & ~unchanged), len(new)))
+    changes = Changes.concatenate(parts)
+    job.note(f"{model}/changes/{shard}", changes.to_arrays())
+    return {
+        "frequencies": changes.frequencies(len(new)),
+        "ids": np.array(len(changes.ids)),
+        "articles": np.array(len(changes.sizes) // 3),
+    }
+
+
+@step
+def fold_counters(job: Job, task: int, model: str) -> Arrays:
+    """Write this refresh's blocks from the previous ones, which stay as they are: a repeat changes nothing."""
+    layout = layout_of(job, model)
+    ranges = layout.tasks[task]
+    blocks = _inherited_blocks(job, model, ranges)
+    for index, changes in enumerate(_rounds(job, model)):
+        rows = ChangedRows(changes, ranges[0][0], ranges[-1][1], len(layout.frequencies))
+        blocks = map(rows.fold, _set_aside(blocks) if index else blocks)
+    histogram = bins.empty_histogram()
+    for block in blocks:
+        bins.add_to_histogram(histogram, block, layout.frequencies)
+        job.keep(block_name(model, block.first), block.to_arrays())
+    return {"histogram": histogram}
+
+
+def _inherited_blocks(job: Job, model: str, ranges: list[tuple[int, int]]) -> Iterator[Block]:
+    edges = Layout.from_arrays(job.inherited(f"{model}/layout")).edges or [0]
+    block = None
+    for first, end in ranges:
+        edge = edges[bisect_right(edges, first) - 1]
+        if block is None or block.first != edge:
+            arrays = job.inherited(block_name(model, edge))
+            block = Block.from_arrays(arrays) if arrays else Block.empty(edge)
+        yield block.rows(first, end)
+
+
+def _set_aside(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Finish a round now, and hold its blocks packed until the next one asks for them."""
+    packed = [pack(block.to_arrays()) for block in blocks]
+    return (Block.from_arrays(unpack(data)) for data in packed)
+
+
+def _rounds(job: Job, model: str) -> Iterator[Changes]:
+    sizes = job.noted(f"{model}/changes")["sizes"].tolist()
+    rounds = batches(range(len(sizes)), sizes, _ROUND_IDS)
+
+    def load(shards: list[int]) -> Changes:
+        return Changes.concatenate([Changes.from_arrays(job.noted(f"{model}/changes/{n}")) for n in shards])
+
+    if len(rounds) == 1:
+        return iter([job.once(("changes", model), lambda: load(rounds[0]))])
+    return map(load, rounds)
+
+
+@step
+def rank_terms(job: Job, task: int, model: str) -> Arrays:
+    layout, expected = layout_of(job, model), job.kept(f"{model}/expected")["expected"]
+    ranker = Ranker(job.vocabulary(model).alphabetical, job.settings.dimensions)
+    blocks = (Block.from_arrays(job.kept(block_name(model, first))) for first, _ in layout.tasks[task])
+    vectors, strong = zip(
+        *(ranker.term_vectors(b, layout.frequencies, expected) for b in blocks), strict=True
+    )
+    return {**Vectors.concatenate(vectors)._asdict(), "strong": np.concatenate(strong)}

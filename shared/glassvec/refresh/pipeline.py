@@ -1,0 +1,77 @@
+"""A whole refresh. A batch build is the same thing, started from nothing."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glassvec.arrays import padded
+from glassvec.model.census import choose_abbreviations, choose_words
+from glassvec.model.model import Model
+from glassvec.model.vocabulary import kind_of
+from glassvec.refresh.ids import Registry
+from glassvec.refresh.job import Job, Runner
+from glassvec.refresh.matrix import update_matrix
+from glassvec.refresh.synonyms import find_synonyms
+from glassvec.refresh.terms import find_phrases, update_census
+from glassvec.synonyms.pairs import Pair
+
+_EXAMPLES = 50
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: Model
+    synonyms: list[Pair]
+    summary: dict[str, Any]
+    """The model's counts and what changed, as the `models` topic gives them."""
+
+
+def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
+    plan, settings = job.plan, job.settings
+    least = settings.thresholds(plan.articles)
+
+    census = update_census(job, run)
+    name, words = "basic", choose_words(census, least)
+    vocabulary = registry.vocabulary(words)
+    matrix = basic = update_matrix(job, run, name, vocabulary)
+    if not settings.basic:
+        phrases = find_phrases(job, run, basic.strong_pairs)
+        abbreviations = choose_abbreviations(census, least, settings.abbreviations)
+        name, vocabulary = "full", registry.vocabulary(words + phrases + abbreviations)
+        matrix = update_matrix(job, run, name, vocabulary)
+    synonyms = find_synonyms(job, run, census, basic) if settings.synonyms else []
+
+    before = job.vocabulary(name, inherited=True).ids
+    entered = [term for term in vocabulary.ids if term not in before]
+    inherited = job.inherited("admitted")
+    admitted = padded(inherited["models"] if inherited else np.zeros(0, np.uint32), len(vocabulary))
+    admitted[[vocabulary.ids[term] for term in entered]] = plan.number
+    job.keep("admitted", {"models": admitted})
+
+    entered.sort(key=lambda term: (-matrix.frequencies[vocabulary.ids[term]], term))
+    summary = {
+        "model": plan.number,
+        "space": plan.space,
+        "articles": plan.articles,
+        "terms": len(vocabulary.ids),
+        "kinds": dict(Counter(map(kind_of, vocabulary.ids))),
+        "pairs": matrix.pairs,
+        "synonyms": len(synonyms),
+        "articles_recounted": matrix.changed_articles,
+        "terms_entered": len(entered),
+        "terms_left": len(before.keys() - vocabulary.ids.keys()),
+        "commonest_entered": entered[:_EXAMPLES],
+    }
+    model = Model(
+        plan.number,
+        plan.space,
+        plan.articles,
+        settings,
+        vocabulary,
+        matrix.frequencies,
+        admitted,
+        matrix.vectors,
+    )
+    return Outcome(model, synonyms, summary)

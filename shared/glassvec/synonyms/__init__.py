@@ -1,0 +1,1 @@
+"""Synonym pairs: candidates, their scores, and the calibration of scores to probabilities."""
