@@ -1,7 +1,8 @@
 """How often two terms are expected together, given how frequent each is.
 
-The paper sorts all pairs by the geometric mean of their frequencies and averages bins of 500. Here the product
-of the frequencies, cut to 11 significant bits, picks a cell of a histogram. Histograms of blocks add up.
+The paper sorts all pairs by the geometric mean of their frequencies and averages bins of 500. Here the
+product of the frequencies, cut to 11 significant bits, picks a cell of a histogram. The histograms of
+blocks add up.
 """
 
 import numpy as np

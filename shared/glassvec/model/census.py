@@ -51,7 +51,7 @@ def take_census(texts: Texts, meanings: Meanings, signs: Array, *, definitions: 
 
 
 def add_up(changes: Iterable[Census], start: Census | None = None) -> Census:
-    """The sum, without strings whose counts are all zero. Only the changes are indexed, as `start` is large."""
+    """The sum, less strings whose counts are all zero. Only the changes are indexed: `start` is large."""
     rows: dict[str, int] = {}
     total = np.zeros((0, _COLUMNS), np.int32)
     for change in changes:
@@ -65,7 +65,7 @@ def add_up(changes: Iterable[Census], start: Census | None = None) -> Census:
     counts = np.concatenate([start.counts, total[: len(rows)]])
     counts[np.flatnonzero(changed)] += total[places[changed]]
     counts[len(start.strings) + places[changed]] = 0
-    used = counts.any(axis=1)
+    used = np.asarray(counts.any(axis=1))
     return Census(list(compress([*start.strings, *rows], used.tolist())), counts[used])
 
 
@@ -80,14 +80,18 @@ def choose_words(census: Census, least: Thresholds) -> list[str]:
 
 
 def choose_abbreviations(census: Census, least: Thresholds, listed: frozenset[str] | None) -> list[str]:
-    """Capitals that are defined as an abbreviation and would otherwise drown in a commoner word (ACT, act)."""
+    """Capitals that are defined as an abbreviation and would drown in a commoner word (ACT, act).
+
+    A name with a digit is the same thing in any case (Nrf2, NRF2), so it stays one term.
+    """
     capitals = census.counts[:, IN_CAPITALS]
     wanted = is_frequent(census.counts, least) & (capitals >= least.articles)
     wanted &= capitals < census.counts[:, IN_LOWER_CASE]
     if listed is None:
         wanted &= census.counts[:, DEFINED] >= least.definitions
     words = census.ranked(wanted, IN_CAPITALS)
-    return [w.upper() for w in words if (listed is None or w in listed) and w.upper().lower() == w]
+    words = [word for word in words if word.isalpha() and word.upper().lower() == word]
+    return [word.upper() for word in words if listed is None or word in listed]
 
 
 @kernel

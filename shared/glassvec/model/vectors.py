@@ -131,7 +131,8 @@ def _rank_rows(
         frequency, total = frequencies[first + row], np.uint64(0)
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             column = columns[at]
-            ratio = counts[at] / expected[cell_of(frequency * frequencies[column])]
+            # Rounded before it is compared, so that a ratio exactly at a threshold never falls just short.
+            ratio = np.float32(counts[at] / expected[cell_of(frequency * frequencies[column])])
             ids[total], odds[total] = column, ratio
             total += np.uint64(ratio >= MIN_ODDS)
             if ratio >= MIN_PHRASE_ODDS and column > first + row:

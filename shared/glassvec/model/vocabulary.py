@@ -112,7 +112,7 @@ def _match(
         for text in range(2 * article, 2 * article + 2 if wanted[article] else 0):
             covered, end = spans[text], spans[text + 1]
             for at in range(spans[text], end):
-                term, reach = np.int64(alone[tokens[at]]), at + 1
+                term, reach = alone[tokens[at]], at + 1
                 if has_phrases and at + 1 < end and units[tokens[at]] and units[tokens[at + 1]]:
                     key = phrase_key(units[tokens[at]], units[tokens[at + 1]], 0)
                     bigram = look_up(phrases, key)

@@ -105,7 +105,7 @@ def find_changes(job: Job, shard: int, model: str) -> Arrays:
 
 @step
 def fold_counters(job: Job, task: int, model: str) -> Arrays:
-    """Write this refresh's blocks from the previous ones, which stay as they are: a repeat changes nothing."""
+    """Write this refresh's blocks from the previous ones. Those stay, so a repeat changes nothing."""
     layout = layout_of(job, model)
     ranges = layout.tasks[task]
     blocks = _inherited_blocks(job, model, ranges)

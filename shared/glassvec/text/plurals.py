@@ -5,35 +5,55 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def _endings(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
 _NOT_PLURAL = _words(
     """
-    aedes afterwards alias always angeles ascites asbestos atlas axes bacteroides bias biceps caries chaos
-    christmas diabetes dynamics economics erysipelas ethics facies faeces feces forceps genetics geriatrics
-    graves herpes kinetics lens mathematics measles mechanics menses meninges mers mumps nares
-    news obstetrics optics orthodontics orthopaedics orthopedics paediatrics pancreas pediatrics perhaps
-    pharmacodynamics pharmacokinetics physics politics pons pubes pyogenes quadriceps rabies rickets
-    sars scabies series species statistics subspecies tabes testes texas triceps varices wales whereas wilms
-    yaws anopheles monocytogenes elegans albicans mutans neoformans perfringens sapiens accumbens deferens
-    langerhans obliterans pallens pipiens repens ixodes strongyloides clostridioides bioinformatics
-    informatics epigenetics cytogenetics indices matrices vertices cortices appendices apices calves halves
-    leaves knives wives midwives shelves wolves
+    abducens accumbens achilles actinomycetemcomitans adherens aedes aerogenes afterwards albicans
+    alcaligenes alias always ames angeles anopheles apices appendices apropos arthritides asbestos ascites
+    athens atlas axes azygos bayes bias biogas calices calves calyces caries chagas chaos charles
+    chlorpyrifos christmas comedones coombs cordyceps cortices danlos deferens deformans dissecans douglas
+    ehlers elegans enterobacterales erysipelas evans facies faeces feces firmicutes forceps fuchs gibbs
+    gigas glans graves halves helices herpes hives hopkins housewives hras hydrops indices infestans
+    interrogans ixodes james jeghers jones kansas knives kras krebs langerhans langhans leaves lens
+    massachusetts mathematics matrices measles menkes menses mentagrophytes mers mesonephros midwives
+    migrans molasses monocytogenes mumps mutans nares neoformans netherlands news nidulans nigricans
+    nowadays nras obliterans obstetrics odds optics orthodontics orthopaedics orthopedics overseas pallens
+    perfringens perhaps perthes phalanges phyllodes pipiens politics pons protuberans pubes pyogenes repens
+    reynolds rickets sachs sapiens sarcoptes sars scabies series shelves shingles stapes stokes syngas tabes
+    talipes teres testes texas thomas trans ulcerans varices vasculitides vertices viridans waals wales
+    whereas wilms wives wolves yaws
     """
 )
-_NOT_PLURAL_ENDINGS = ("ss", "us", "is", "omics", "myces", "monas")
+_NOT_PLURAL_ENDINGS = _endings(
+    """
+    amnios cetes diabetes dynamics escens ethics faciens ficans genetics iatrics iceps informatics is
+    kinetics mechanics meninges monas myces oides omics ophthalmos pancreas physics psoas rabies spadias
+    species ss statistics us
+    """
+)
 _ONLY_S = _words(
     """
-    aches avalanches backaches caches calories cookies creches headaches movies niches prairies psyches quiches
-    smoothies toothaches tranches zombies
+    aches avalanches backaches caches calories catalyses cookies creches elastases headaches hydrolyses
+    kilocalories movies niches prairies psyches quiches smoothies toothaches tranches zombies
     """
 )
 _ADDS_ES = _words(
     """
-    atlases biases censuses echoes embryoes gases heroes lenses mosquitoes pancreases potatoes sinuses statuses
-    tomatoes undergoes apparatuses boluses campuses plexuses
+    apparatuses atlases biases boluses buffaloes buses campuses cargoes censuses echoes embryoes focuses
+    gases heroes irises lenses mosquitoes nexuses pancreases plexuses potatoes sinuses statuses tomatoes
+    undergoes uteruses
     """
 )
-_ADDS_ES_ENDINGS = ("sses", "xes", "ches", "shes", "viruses", "fetuses", "foetuses")
-_GREEK_ENDINGS = ("lyses", "gnoses", "theses", "stases", "stenoses", "stomoses", "thromboses", "psychoses")
+_ADDS_ES_ENDINGS = _endings("sses xes ches shes viruses fetuses foetuses")
+_GREEK_ENDINGS = _endings(
+    """
+    atelectases crises gnoses idoses keratoses lyses matoses mitoses mycoses necroses neuroses orthoses
+    ostoses physes psychoses scleroses stases stenoses stomoses symbioses theses thromboses zoonoses
+    """
+)
 
 
 def singular(word: str) -> str:
@@ -46,7 +66,7 @@ def singular(word: str) -> str:
         return word[:-1]
     if word in _ADDS_ES or word.endswith(_ADDS_ES_ENDINGS):
         return word[:-2]
-    if word.endswith(_GREEK_ENDINGS) and not word.endswith(("elastases", "catalyses", "hydrolyses")):
+    if word.endswith(_GREEK_ENDINGS):
         return word[:-2] + "is"
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"

@@ -15,11 +15,12 @@ from glassvec.arrays import Array, starts_of
 from glassvec.compiled import kernel
 from glassvec.text import tokens as rules
 
+# A separator stays inside a chunk between digits. Any byte past ASCII may turn out to be part of a digit.
 _SPACE, _MARK, _INNER, _DIGIT, _SEPARATOR = range(5)
 _CLASSES = np.full(256, _MARK, np.uint8)
 _CLASSES[:33] = _CLASSES[127] = _SPACE
-_CLASSES[65:91] = _CLASSES[97:123] = _CLASSES[128:] = _CLASSES[[ord("-"), ord("'")]] = _INNER
-_CLASSES[48:58] = _DIGIT
+_CLASSES[65:91] = _CLASSES[97:123] = _CLASSES[[ord("-"), ord("'")]] = _INNER
+_CLASSES[48:58] = _CLASSES[128:] = _DIGIT
 _CLASSES[[ord("."), ord(",")]] = _SEPARATOR
 _NEWLINE = 10
 
@@ -49,7 +50,7 @@ class Texts:
 
 def tokenize(articles: Iterable[tuple[str, str]]) -> Texts:
     """Tokenize pairs of title and abstract."""
-    encoded = [rules.prepared(text).encode() for text in chain.from_iterable(articles)]
+    encoded = [rules.prepared(text).encode(errors="surrogatepass") for text in chain.from_iterable(articles)]
     data = np.frombuffer(bytearray(b"\n").join([*encoded, b" "]), np.uint8)
     ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
     distinct, chunks, spans = _cut(data, ends, _CLASSES)
@@ -71,7 +72,7 @@ def concatenate(parts: Sequence[Texts]) -> Texts:
 
 @lru_cache(1 << 18)
 def _split(chunk: bytes) -> tuple[bytes, ...]:
-    return tuple(map(str.encode, rules.split(chunk.decode())))
+    return tuple(map(str.encode, rules.split(chunk.decode(errors="surrogatepass"))))
 
 
 def _number(forms: list[bytes]) -> tuple[list[bytes], Array]:
@@ -130,7 +131,7 @@ def _cut(data: Array, ends: Array, classes: Array) -> tuple[Array, Array, Array]
                         break
                 number = older[number]
             if number < 0:
-                number, place = known, places[known]
+                number, place = np.int64(known), places[known]
                 older[number], newest[slot] = newest[slot], number
                 for index in range(size):
                     distinct[place + index] = data[start + index]

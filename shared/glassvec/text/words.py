@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from glassvec.text.labels import LABEL_WORDS
 from glassvec.text.plurals import singular
 
 WORD = 1
@@ -23,11 +24,33 @@ NEVER_FIRST = frozenset([*_NUMBERS, "a", "i"])
 
 _LONGEST_WORD = 60
 _QUANTITY = re.compile(
-    r"[\d.,'-]+(?:st|nd|rd|th|s|(?:year|yr|month|mo|week|wk|day|hour|hr|minute|min|second|sec|fold|time|item"
-    r"|point|step|stage|way|dose|mile|meter|metre|inch|degree|gauge|mer)s?|h|[kmμunp]?g|[dmμu]l|[kcmμun]m|mmhg"
+    r"\d(?:[\d.,'-]|(?<=-)to-|x(?=\d))*"
+    r"(?:st|nd|rd|th|s|(?:year|yr|month|mo|week|wk|day|hour|hr|minute|min|second|sec|fold|time|item|point"
+    r"|step|stage|way|dose|mile|meter|metre|inch|degree|gauge|mer)s?|h|x|[kmμunp]?g|[dmμu]l|[kcmμun]m|mmhg"
     r"|[kmg]?hz|k?da|[km]b|bp|gy|(?<=-)[dml])?(?:-old)?"
+    r"|(?:[kmμ]?g|[dm]?l|[cm]?m|s|sec|min|hr?|d|day|yr|year|mol)-[123]"  # As in mg kg-1.
 )
-_NEVER_ABBREVIATIONS = frozenset({"and", "are", "by", "for", "from", "in", "not", "of", "the", "to", "with"})
+_ELEMENTS = frozenset({"Al", "Mg"})
+"""In lower case these are stop words, but no sentence starts with one of those."""
+_NEVER_ABBREVIATIONS = frozenset(
+    {
+        "and",
+        "are",
+        "both",
+        "by",
+        "for",
+        "from",
+        "in",
+        "not",
+        "of",
+        "that",
+        "the",
+        "this",
+        "to",
+        "what",
+        "with",
+    }
+)
 _LONGEST_ABBREVIATION = 4
 
 
@@ -48,18 +71,38 @@ def meaning(token: str, stopwords: frozenset[str]) -> Meaning:
     lower = token.lower()
     if lower in PART_INDEX:
         return _GAP if token in ("a", "i") else Meaning(PART, lower)
-    if not 1 < len(lower) <= _LONGEST_WORD or (token[0].isdigit() and _QUANTITY.fullmatch(lower)):
+    if len(lower) > _LONGEST_WORD:
         return _GAP
-    capitals = token[:-1] if len(token) > 2 and token[-1] == "s" else token
-    if not capitals.isupper():
-        return _GAP if lower in stopwords else Meaning(WORD, singular(lower), lower)
-    # Capitals are never folded (AIDS), and short ones escape the stop list (NO, ALL, WHO).
+    if token in _ELEMENTS:
+        return Meaning(WORD, token, token)
+    if len(token) > 2 and token[-1] == "s" and token[:-1].isupper():
+        return _in_capitals(token[:-1], lower, stopwords)
+    word = singular(lower)
+    if token.isupper() or (token[-1] == "S" and word != lower):  # The S of eNOS is no plural.
+        return _in_capitals(token.upper(), lower, stopwords)
+    if _is_no_word(lower, stopwords) or (word != lower and _is_no_word(word, stopwords)):
+        return _GAP
+    return Meaning(WORD, word, lower)
+
+
+def _in_capitals(capitals: str, spelling: str, stopwords: frozenset[str]) -> Meaning:
+    """The term keeps its capitals if it would be dropped or folded without them: NO, ALL, 3H, AIDS."""
     word = capitals.lower()
-    if word not in stopwords:
-        return Meaning(WORD | CAPITALS, word, lower)
-    if word in _NEVER_ABBREVIATIONS or len(word) > _LONGEST_ABBREVIATION:
+    is_long = len(word) > _LONGEST_ABBREVIATION
+    if is_long and word in LABEL_WORDS:
         return _GAP
+    if _is_no_word(word, stopwords):
+        if is_long or len(word) < 2 or word in _NEVER_ABBREVIATIONS or word in PART_INDEX:
+            return _GAP
+    elif singular(word) == word:
+        return Meaning(WORD | CAPITALS, word, spelling)
     return Meaning(WORD | CAPITALS, capitals, capitals)
+
+
+def _is_no_word(word: str, stopwords: frozenset[str]) -> bool:
+    if word in stopwords or word in PART_INDEX or len(word) < 2:
+        return True
+    return not word.isalpha() and _QUANTITY.fullmatch(word) is not None
 
 
 @cache
