@@ -11,6 +11,7 @@ from glassvec.text.labels import without_labels
 
 _PIECE = r"[^\W_]+(?:(?:(?<=[0-9])[.,](?=[0-9])|')[^\W_]+)*"
 _COMPOUND_OR_MARK = re.compile(rf"({_PIECE}(?:-{_PIECE})*)|([^\s\x00-\x1f\x7f])")
+_POSSESSIVE = re.compile(r"'[sS]\b")
 # The runs are bounded because normalizing a long run of accents takes quadratic time.
 _NOT_ASCII = re.compile(r"[A-Za-z]?[^\x00-\x7f]{1,64}")
 _PLAIN = {
@@ -64,8 +65,8 @@ def _split_compound(compound: str) -> list[str]:
     """Split at hyphens. A number stays with the name before it (il-2), or else the one after it (5-ht)."""
     groups: list[list[str]] = []
     for piece in compound.split("-"):
-        if piece.endswith(("'s", "'S")):
-            piece = piece[:-2]
+        if "'" in piece:
+            piece = _POSSESSIVE.sub("", piece)
         if groups and _continues(groups, piece):
             groups[-1].append(piece)
         else:
