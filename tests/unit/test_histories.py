@@ -149,7 +149,7 @@ def test_everything_is_deleted_and_comes_back():
     history.put(records[::-1])
     again = history.refresh()
     assert again.model.vocabulary.ids == first.model.vocabulary.ids
-    assert again.synonyms == first.synonyms
+    assert again.synonyms == first.synonyms != []
 
 
 def test_a_term_has_its_whole_history_each_time_it_enters():
