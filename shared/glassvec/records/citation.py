@@ -5,6 +5,10 @@ import re
 from glassvec.records.fields import check_length
 from glassvec.records.record import Record
 
+RETRACTED_PUBLICATION = "D016441"
+"""Publication types change their names between years; their codes stay. Exports have only the name."""
+RETRACTED_NAME = "retracted publication"
+
 _NO_TITLE = frozenset({"[not available].", "[not available]"})
 _TRUNCATION_NOTE = re.compile(r" ?\(ABSTRACT TRUNCATED(?: AT \d+ WORDS)?\)\.?$")
 _YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
@@ -30,5 +34,6 @@ def first_year(date: str) -> int | None:
 
 
 def single_spaced(text: str) -> str:
+    text = text.strip()
     # Most text is clean already, and the space is the only printable white space.
-    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())

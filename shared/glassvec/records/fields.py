@@ -5,6 +5,7 @@ import reprlib
 
 from glassvec.errors import InputError
 from glassvec.records.limits import MAX_TEXT
+from glassvec.records.record import NO_PMID
 
 NLM_FILE = re.compile(r"pubmed[0-9]{2}n[0-9]{4}")
 
@@ -16,6 +17,17 @@ def as_pmid(value: object) -> int:
     if value is None:
         raise InputError("the record has no PMID")
     return _whole_number(value, "PMID", 2**63)
+
+
+def id_as_pmid(text: str, need_pmid: bool) -> int:
+    """An id of the user's choosing, such as `doc7`, is no fault where no PMID is needed."""
+    text = re.sub(r"(?i)^PMID:? *", "", text)
+    try:
+        return as_pmid(text or None)
+    except InputError:
+        if need_pmid:
+            raise
+        return NO_PMID
 
 
 def as_year(value: object) -> int | None:
