@@ -1,6 +1,6 @@
 """Fit the same-stem scorer to the shipped labels, or measure it on their test part."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.labels import shipped_labels
 from glassvec.synonyms.measures import chance_of
 from glassvec.synonyms.quality import assess
-from glassvec.synonyms.scorer import CUT, shipped_scorer
+from glassvec.synonyms.scorer import CUT, Scorer, shipped_scorer
 
 FRACTIONS = (1, 4, 16)
 """The whole corpus, every 4th article and every 16th, so that the scorer is not fitted to one size."""
@@ -35,15 +35,8 @@ app = App(help=__doc__)
 @app.command
 def fit(*corpus: Path) -> None:
     """Rewrite the scorer in the package, from the fitting part of the labels and these article files."""
-    articles, parts, labels, stems = Corpus.read(corpus), [], [], []
-    for evidence in at_each_size(articles):
-        rows, answers = labelled(evidence, "fit")
-        parts.append({name: values[rows] for name, values in same_stem.describe(evidence).items()})
-        labels.append(answers)
-        stems += same_stem.stems_of([evidence.candidates.words[i] for i in evidence.candidates.first[rows]])
-    measures = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     target = Path(str(files("glassvec.synonyms"))) / f"{same_stem.KIND}.json"
-    target.write_bytes(fitting.fit(measures, np.concatenate(labels), stems).to_json())
+    target.write_bytes(fitted_to(at_each_size(Corpus.read(corpus))).to_json())
     print(f"wrote {target}")
 
 
@@ -60,6 +53,10 @@ def evaluate(*corpus: Path) -> None:
         report(evidence, COMMON)
     for cut in OTHER_CUTS:
         report(whole, COMMON, cut)
+    print(f"\nFitted to {smaller[-1].articles:,} articles only:")
+    narrow = fitted_to(smaller[-1:])
+    for evidence in (smaller[-1], whole):
+        report(evidence, COMMON, scorer=narrow)
 
     rows, labels = labelled(whole, "test")
     gated = np.mean(chance_of(whole)[rows[labels]] > same_stem.PAPER_GATE)
@@ -73,6 +70,17 @@ def evaluate(*corpus: Path) -> None:
     print(
         f"After 1% more articles, {withdrawn:.2%} of the pairs are withdrawn and {changed:.2%} change value."
     )
+
+
+def fitted_to(corpora: Iterable[Evidence]) -> Scorer:
+    parts, labels, stems = [], [], []
+    for evidence in corpora:
+        rows, answers = labelled(evidence, "fit")
+        parts.append({name: values[rows] for name, values in same_stem.describe(evidence).items()})
+        labels.append(answers)
+        stems += same_stem.stems_of([evidence.candidates.words[i] for i in evidence.candidates.first[rows]])
+    measures = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return fitting.fit(measures, np.concatenate(labels), stems)
 
 
 def at_each_size(corpus: Corpus) -> Iterator[Evidence]:
@@ -99,10 +107,10 @@ def labelled(evidence: Evidence, part: str) -> tuple[Array, Array]:
     return np.array(list(found), int), np.array(list(found.values()), bool)
 
 
-def report(evidence: Evidence, floor: int, cut: float = CUT) -> None:
+def report(evidence: Evidence, floor: int, cut: float = CUT, scorer: Scorer | None = None) -> None:
     """A row for the pairs whose words are both in `floor` articles or more."""
     pairs = evidence.candidates
-    probabilities = shipped_scorer(same_stem.KIND).probabilities(same_stem.describe(evidence))
+    probabilities = (scorer or shipped_scorer(same_stem.KIND)).probabilities(same_stem.describe(evidence))
     common = np.minimum(pairs.articles[pairs.first], pairs.articles[pairs.second]) >= floor
     rows, labels = labelled(evidence, "test")
     quality = assess(probabilities[rows][common[rows]], labels[common[rows]], cut)

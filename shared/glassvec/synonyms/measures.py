@@ -14,6 +14,7 @@ from glassvec.synonyms.evidence import SAMPLE, Evidence
 from glassvec.synonyms.hypergeometric import p_values
 
 _LEAST_P = 1e-6
+_LEAST_DISTANCE = 0.03
 _PRIOR_PAIRS = 3
 
 
@@ -32,16 +33,18 @@ def count_measures(evidence: Evidence) -> Arrays:
     pairs = evidence.candidates
     rarer, commoner = _ordered(evidence, pairs.articles)
     less, more = _ordered(evidence, np.sqrt(evidence.repeated / pairs.articles))
+    together = evidence.together
+    neither = evidence.articles - rarer - commoner + together
+    expected = (rarer - together) * (commoner - together) / np.maximum(neither, 1)
     # As if the rarer word were in `SAMPLE` articles at most. A large corpus would otherwise make any two
     # words of one subject look inseparable.
     shrink = np.minimum(SAMPLE / rarer, 1)
-    observed, expected = evidence.together * shrink, rarer * commoner / evidence.articles * shrink
     return {
         "rarer articles": np.log(np.minimum(rarer, SAMPLE)),
         "commoner articles": np.log(np.minimum(commoner, SAMPLE)),
         "imbalance": np.log(commoner / rarer),
-        "lift": np.log((observed + 0.5) / (expected + 0.5)),
-        "overlap": np.sqrt(evidence.together / rarer),
+        "odds": np.log((together * shrink + 0.5) / (expected * shrink + 0.5)),
+        "overlap": np.sqrt(together / rarer),
         "significance": -np.log(np.maximum(chance_of(evidence, SAMPLE), _LEAST_P)),
         "lesser repetition": less,
         "greater repetition": more,
@@ -56,10 +59,12 @@ def context_measures(evidence: Evidence) -> Arrays:
     focus = (squares - sampled) / (sampled * (sampled - 1))
     between = _dots(evidence.contexts, first, second) / UNIT**2 / (sampled[first] * sampled[second])
     less, more = _ordered(evidence, np.sqrt(np.maximum(focus, 0)))
+    # Between the two mean contexts. Unlike the cosine, it is not distorted by the noise of a small sample.
+    distance = np.sqrt(np.maximum(focus[first] + focus[second] - 2 * between, 0))
     return {
         "cosine": cosines(evidence.contexts, first, second),
-        # Between the two mean contexts. Unlike the cosine, it is not inflated by the noise of a small sample.
-        "distance": np.sqrt(np.maximum(focus[first] + focus[second] - 2 * between, 0)),
+        "distance": distance,
+        "log distance": np.log(distance + _LEAST_DISTANCE),
         "lesser focus": less,
         "greater focus": more,
     }
