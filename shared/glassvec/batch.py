@@ -11,7 +11,7 @@ import xxhash
 from glassvec.arrays import Array, from_lines
 from glassvec.model.settings import ModelSettings
 from glassvec.parallel import in_threads
-from glassvec.progress import Progress, silent
+from glassvec.progress import Progress, silent, size_of
 from glassvec.records.files import read_records
 from glassvec.records.order import claim, highest_versions, rank_after
 from glassvec.records.record import NO_PMID, Record
@@ -71,10 +71,6 @@ class Corpus:
         plan = Plan("batch", None, 1, "", settings, len(self), self.segments)
         self.blobs.put(kept_group(plan.generation), "cut", pack_cut(self.live))
         return Job(plan, self.blobs)
-
-
-def size_of(files: Sequence[Path]) -> int:
-    return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def build(job: Job, progress: Progress = silent) -> Outcome:

@@ -170,7 +170,7 @@ def step(function: Step) -> Step:
 
 
 class Runner(Protocol):
-    def __call__(self, step: Step, tasks: int, *arguments: str) -> Iterable[Arrays]:
+    def __call__(self, step: Step, tasks: int, /, *arguments: str) -> Iterable[Arrays]:
         """The results of `step(job, task, *arguments)` for each task in `range(tasks)`, in that order."""
 
 

@@ -17,10 +17,12 @@ _OTHER_WORDS = frozenset(
 _SHAPE = re.compile(r" *[A-Z][A-Za-z ,/&()-]+")
 _LONGEST = 80
 _TRUNCATED = re.compile(r"\(ABSTRACT TRUNCATED(?: AT \d+ WORDS)?\)")
+_TRANSLATED = "(author's transl)"
 
 
 def without_labels(text: str) -> str:
-    """The text less its labels, and less NLM's note at the end of a shortened abstract."""
+    """The text less its labels, and less NLM's notes on shortened abstracts and translated titles."""
+    text = text.replace(_TRANSLATED, "")
     if "(ABSTRACT" in text:
         text = _TRUNCATED.sub("", text)
     *sections, last = text.split(":")

@@ -1,0 +1,3 @@
+from glassvec_services.cli import main
+
+main()

@@ -1,0 +1,74 @@
+"""The `glassvec` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import logging
+import os
+import signal
+import sys
+
+from cyclopts import App, CycloptsError, Group, Parameter, config
+
+from glassvec.errors import GlassvecError
+from glassvec_services.cli import operate, query, run
+from glassvec_services.cli.terminal import say
+
+app = App(
+    name="glassvec",
+    help="A readable semantic model of the biomedical literature, kept current over Kafka.",
+    help_epilogue="Every setting is also a variable: --topic-prefix is GLASSVEC_TOPIC_PREFIX.",
+    help_format="plaintext",
+    config=config.Env("GLASSVEC_", command=False, show=False),
+    default_parameter=Parameter(negative=()),
+    result_action="return_none",
+)
+for order, (title, commands) in enumerate(
+    {
+        "Run the service": run.COMMANDS,
+        "Operate it": operate.COMMANDS,
+        "Use files and models": query.COMMANDS,
+    }.items()
+):
+    group = Group(title, sort_key=order)
+    for place, command in enumerate(commands):
+        app.command(group=group, sort_key=place)(command)
+
+
+def main() -> None:
+    _set_up_logs()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    try:
+        app(exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        _fail(f"{error} See --help.", 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (GlassvecError, OSError) as error:
+        _fail(str(error), 1)
+    except Exception as error:
+        server = {"redis": "Redis", "kafka": "Kafka", "aiokafka": "Kafka"}.get(
+            type(error).__module__.split(".")[0]
+        )
+        if server is None:
+            raise
+        _fail(f"{server}: {error}", 1)
+
+
+def _interrupt(*_: object) -> None:
+    """Once: a launcher such as `uv run` passes on a signal that we also got, and that must not cut the cleanup."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _fail(message: str, status: int) -> None:
+    say(f"glassvec: {' '.join(message.split())}")
+    sys.exit(status)
+
+
+def _set_up_logs() -> None:
+    level = os.environ.get("GLASSVEC_LOG", "info").lower()
+    logging.basicConfig(format="%(asctime)s %(levelname)s [%(process)d] %(message)s", datefmt="%H:%M:%S")
+    # The clients log every retry, and their debug lines can hold credentials. We report what came of them.
+    logging.getLogger().setLevel(logging.WARNING if level == "debug" else logging.CRITICAL)
+    logging.getLogger("glassvec").setLevel(logging.getLevelNamesMapping().get(level.upper(), logging.INFO))

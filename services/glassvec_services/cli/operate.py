@@ -1,0 +1,155 @@
+"""The commands that ask something of a running service."""
+
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+import orjson
+
+from glassvec.deployment import Topic
+from glassvec.errors import GlassvecError
+from glassvec_services.cli.options import (
+    REFRESHER,
+    SERVERS,
+    WORKER,
+    Count,
+    Positive,
+    RefresherOptions,
+    Servers,
+    WorkerOptions,
+)
+from glassvec_services.cli.run import DEFAULT_WORKERS, start_services
+from glassvec_services.cli.terminal import progress, say, write_lines
+
+if TYPE_CHECKING:
+    from glassvec.broker.reading import Received
+    from glassvec.store.state import Published
+
+
+def refresh(*, hold: bool = False, resume: bool = False, servers: Servers = SERVERS) -> None:
+    """Wait until all that was fed is in a published model, with its vectors and synonyms on their topics.
+
+    Parameters
+    ----------
+    hold
+        Instead, keep the current model until --resume. Articles still get vectors.
+    resume
+        End a hold, then refresh.
+    """
+    if hold and resume:
+        raise GlassvecError("Give --hold or --resume, not both.")
+    from glassvec_services.operations import Operator
+
+    with closing(Operator(servers.running(), progress)) as operator:
+        if hold or resume:
+            operator.control.hold(hold)
+        if hold:
+            say("Refreshes are held. One that has begun will finish.")
+        else:
+            _say_published(operator.refresh())
+
+
+def _say_published(published: "Published | None") -> None:
+    if published is None:
+        say("No article has been fed, so there is no model.")
+    else:
+        say(
+            "Model {model}: {articles:,} articles, {terms:,} terms, {synonyms:,} synonym pairs.".format(
+                **published.summary
+            )
+        )
+
+
+def status(*, json: bool = False, servers: Servers = SERVERS) -> None:
+    """Show where the articles, the model and the services stand.
+
+    Parameters
+    ----------
+    json
+        As one JSON object.
+    """
+    from glassvec_services.status import describe_status, status
+
+    facts = status(servers.running())
+    write_lines([orjson.dumps(facts) if json else describe_status(facts).encode()])
+
+
+def tail(
+    topic: Topic, /, *, from_start: bool = False, until_end: bool = False, servers: Servers = SERVERS
+) -> None:
+    """Print a topic's messages as JSON Lines of {"key", "value"}. A tombstone's value is null.
+
+    Parameters
+    ----------
+    topic
+        Which topic.
+    from_start
+        Begin with the oldest message, not with the next one.
+    until_end
+        Stop at the end of the topic, and do not wait for more.
+    """
+    from glassvec.broker.reading import Reader
+
+    with suppress(KeyboardInterrupt), closing(Reader(servers.running(), topic)) as reader:
+        ends = reader.ends()
+        for messages in reader.read(
+            dict.fromkeys(ends, 0) if from_start else ends, ends if until_end else None
+        ):
+            write_lines(_as_line(message, is_ours=topic != "records") for message in messages)
+
+
+def _as_line(message: "Received", *, is_ours: bool) -> bytes:
+    key = None if message.key is None else message.key.decode(errors="replace")
+    value: object = orjson.Fragment(message.value or b"null")
+    if message.value and not is_ours:
+        try:
+            value = orjson.loads(message.value)
+        except orjson.JSONDecodeError:
+            value = message.value.decode(errors="replace")
+    return orjson.dumps({"key": key, "value": value})
+
+
+def reembed(
+    *pmids: Count,
+    rate: Positive = 2000,
+    servers: Servers = SERVERS,
+) -> None:
+    """Send vectors again, with the current model.
+
+    Parameters
+    ----------
+    pmids
+        The articles. With none, all of them.
+    rate
+        At most this many articles a second.
+    """
+    from glassvec_services.operations import Operator
+
+    with closing(Operator(servers.running(), progress)) as operator:
+        operator.reembed(pmids, rate)
+    say("The vectors are sent.")
+
+
+def restore(
+    *, refresher: RefresherOptions = REFRESHER, worker: WorkerOptions = WORKER, servers: Servers = SERVERS
+) -> None:
+    """Rebuild Redis from Kafka, with the same dimension ids.
+
+    Running services do the work, with their own settings. If none is running, this command runs them.
+    """
+    from glassvec.store.connection import Store
+    from glassvec.store.control import Control
+    from glassvec_services.operations import Operator, start_over
+    from glassvec_services.supervisor import supervising
+
+    refresher.settings()  # A bad list is refused before anything is erased.
+    with supervising(servers.find() or servers.configured, servers.local_home, say) as supervisor:
+        start_over(supervisor.deployment)
+        with closing(Store(supervisor.deployment)) as store:
+            roles = {facts["role"] for facts in Control(store).services()}
+        if not roles & {"worker", "refresher"}:
+            start_services(supervisor, DEFAULT_WORKERS, refresher, worker)
+        with closing(Operator(supervisor.deployment, progress)) as operator:
+            _say_published(operator.refresh())
+
+
+COMMANDS = refresh, status, tail, reembed, restore

@@ -1,0 +1,111 @@
+"""The groups of settings that several commands share."""
+
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Group, Parameter, validators
+from platformdirs import user_data_path
+
+from glassvec.deployment import Deployment
+from glassvec.errors import GlassvecError
+from glassvec.messages import VECTOR_KINDS, VectorKind
+from glassvec.model.settings import ModelSettings, Preset
+
+if TYPE_CHECKING:
+    from glassvec_services.metrics import Endpoint
+
+Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
+Positive = Annotated[float, Parameter(validator=validators.Number(gt=0))]
+
+
+@Parameter(name="*", group=Group("Servers", sort_key=9))
+@dataclass(frozen=True, kw_only=True)
+class Servers(Deployment):
+    home: Path | None = None
+    """Where the local stack keeps its data. By default the user's data folder."""
+
+    @property
+    def local_home(self) -> Path:
+        return self.home or user_data_path("glassvec")
+
+    @property
+    def configured(self) -> Deployment:
+        return Deployment(**{field.name: getattr(self, field.name) for field in fields(Deployment)})
+
+    def find(self) -> Deployment | None:
+        """The configured servers, or else the local stack if it is running."""
+        if self.kafka or self.redis:
+            return self.configured
+        from glassvec_services.local.stack import find
+
+        addresses = find(self.local_home)
+        return replace(self.configured, **asdict(addresses)) if addresses else None
+
+    def running(self, otherwise: str = "set GLASSVEC_KAFKA and GLASSVEC_REDIS") -> Deployment:
+        if deployment := self.find():
+            return deployment
+        raise GlassvecError(
+            f"No service is running in {self.local_home}. Start `glassvec up`, or {otherwise}."
+        )
+
+
+@Parameter(name="*", group=Group("Model", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    preset: Preset = "default"
+    """paper: the papers' thresholds, which suit all of PubMed, and plain bins."""
+    basic: bool = False
+    """Words only: no phrases and no abbreviations."""
+    no_synonyms: bool = False
+    """Leave out synonyms."""
+    stopwords: Path | None = None
+    """A stop list, one word a line, in place of the built-in one."""
+    abbreviations: Path | None = None
+    """ADAM's list of abbreviations, in place of finding their definitions in the articles."""
+
+    def settings(self) -> ModelSettings:
+        from glassvec.model.lists import read_abbreviations, read_stopwords
+
+        settings = ModelSettings(self.preset, self.basic, not self.no_synonyms)
+        if self.stopwords:
+            settings = replace(settings, stopwords=read_stopwords(self.stopwords))
+        if self.abbreviations:
+            settings = replace(settings, abbreviations=read_abbreviations(self.abbreviations))
+        return settings
+
+
+@Parameter(name="*", group=Group("Model", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class RefresherOptions(ModelOptions):
+    refresh_every: Positive = 600
+    """The least number of seconds between refreshes that nobody asked for."""
+
+
+@Parameter(name="*", group=Group("Vectors", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class WorkerOptions:
+    vectors: Literal["implicit", "none"] = "implicit"
+    """The kinds of vector to send."""
+
+    @property
+    def kinds(self) -> list[VectorKind]:
+        return [kind for kind in VECTOR_KINDS if kind == self.vectors]
+
+
+@Parameter(name="*", group=Group("Metrics", sort_key=8))
+@dataclass(frozen=True, kw_only=True)
+class MetricsOptions:
+    metrics_host: str = "127.0.0.1"
+    """The address that /metrics listens on."""
+    metrics_port: int | None = None
+    """Its port. By default the first free one from 9460 (feed), 9465 (refresher) or 9470 (worker)."""
+
+    def endpoint(self) -> "Endpoint":
+        from glassvec_services.metrics import Endpoint
+
+        return Endpoint(self.metrics_host, self.metrics_port)
+
+
+SERVERS, MODEL, REFRESHER = Servers(), ModelOptions(), RefresherOptions()
+WORKER, METRICS = WorkerOptions(), MetricsOptions()

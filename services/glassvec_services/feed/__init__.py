@@ -1,0 +1,1 @@
+"""The feed: records from files, or from NLM, onto the records topic."""

@@ -1,0 +1,133 @@
+"""What an operator asks of a running service, and waits for."""
+
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+
+from glassvec.broker.reading import Reader
+from glassvec.broker.topics import ensure_topics, home_of
+from glassvec.deployment import Deployment
+from glassvec.errors import GlassvecError
+from glassvec.progress import Progress, silent
+from glassvec.store.connection import Origin, Store
+from glassvec.store.control import Control, Reembedding
+from glassvec.store.state import Published, model_state, partition_states
+from glassvec_services.service import PASSING, open_store
+
+_PATIENCE_SECONDS = 45
+_MOST_FAILURES = 5
+_POLL_SECONDS = 0.05
+
+
+class Operator:
+    def __init__(self, deployment: Deployment, progress: Progress = silent) -> None:
+        self._deployment, self._progress = deployment, progress
+        self.store, self._origin = open_store(deployment)
+        self.control = Control(self.store)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def refresh(self) -> Published | None:
+        """Return once all that was fed is in a published model, with its vectors and synonyms sent."""
+        self._refuse_if_held()
+        request = 0
+        ends = self.catch_up()
+
+        def unanswered() -> int:
+            nonlocal request
+            self._refuse_if_held()
+            if self._records_behind(ends):  # Redis has lost its last writes.
+                request = 0
+                return 1
+            if not 0 < request <= self.control.refresh_requests():
+                request = self.control.request_refresh()
+            return int(model_state(self.store).answered < request)
+
+        def rows_to_look_at() -> int:
+            number = published.number if published else 0
+            behind = (state for state in partition_states(self.store) if not state.has_sent(number))
+            return sum(
+                1 + s.rows - ((s.backlog_row or 0) if s.backlog_model == number else 0) for s in behind
+            )
+
+        self._wait("refresh", unanswered, "refresher")
+        published = model_state(self.store).published
+        self._wait("send vectors", rows_to_look_at, "worker")
+        return published
+
+    def catch_up(self) -> dict[int, int]:
+        """Wait until workers have applied all that is in the records topic now. Returns those offsets."""
+        with closing(Reader(self._deployment, "records")) as reader:
+            # Twice, because what the workers forward on the way stands behind the ends that were read first.
+            for _ in range(2):
+                ends = reader.ends()
+                self._wait("apply records", partial(self._records_behind, ends), "worker")
+        return ends
+
+    def reembed(self, pmids: Sequence[int], rate: float) -> None:
+        """Send vectors again with the current model: these articles', or all."""
+        if model_state(self.store).published is None:
+            raise GlassvecError("There is no model yet. Feed some records and run `glassvec refresh`.")
+        chosen = defaultdict(list)
+        for pmid in pmids:
+            chosen[home_of(pmid, self._origin.partitions)].append(pmid)
+        partitions, name = list(chosen or range(self._origin.partitions)), uuid.uuid4().hex
+        self.control.request_reembedding(
+            {p: Reembedding(name, chosen[p] if pmids else None, rate / len(partitions)) for p in partitions}
+        )
+
+        def rows_left() -> int:
+            states = partition_states(self.store)
+            unserved = [p for p in partitions if any(r.id == name for r in self.control.reembeddings(p))]
+            return sum(1 + states[p].rows - states[p].reembed_row for p in unserved)
+
+        self._wait("send vectors", rows_left, "worker")
+
+    def _refuse_if_held(self) -> None:
+        if self.control.is_held():
+            raise GlassvecError("Refreshes are held. `glassvec refresh --resume` allows them again.")
+
+    def _records_behind(self, ends: dict[int, int]) -> int:
+        states = partition_states(self.store)
+        return sum(max(ends[p] - s.position, 0) + (s.sweep_row is not None) for p, s in enumerate(states))
+
+    def _wait(self, description: str, remaining: Callable[[], int], role: str) -> None:
+        """Until nothing remains. Gives up if Redis, or every process of the role, stays away."""
+        if not (total := self._patiently(remaining, role)):
+            return
+        with self._progress(description, total) as advance:
+            left = total
+            while left:
+                time.sleep(_POLL_SECONDS)
+                before, left = left, self._patiently(remaining, role)
+                advance(before - left)
+
+    def _patiently(self, remaining: Callable[[], int], role: str) -> int:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                left = remaining()
+                running = [facts for facts in self.control.services() if facts["role"] == role]
+                for facts in running:
+                    if left and facts.get("failures", 0) >= _MOST_FAILURES:
+                        raise GlassvecError(f"The {role} keeps failing: {facts['error']}")
+                if running or not left:
+                    return left
+                problem = f"No {role} is running. Start `glassvec up`, or `glassvec {role}`."
+            except PASSING as error:
+                problem = f"Redis is not available: {error}"
+            if time.monotonic() > deadline:
+                raise GlassvecError(problem)
+            time.sleep(10 * _POLL_SECONDS)
+
+
+def start_over(deployment: Deployment) -> None:
+    """Empty Redis. Workers then apply the records topic from its start, and the refresher counts it afresh."""
+    topic = ensure_topics(deployment)
+    with closing(Store(deployment)) as store:
+        store.erase()
+        store.begin(Origin(*topic))

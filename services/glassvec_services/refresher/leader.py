@@ -1,0 +1,218 @@
+"""One refresh, from the cut to the publication. Each durable step can be repeated by a successor."""
+
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+import orjson
+
+from glassvec.arrays import Arrays, pack, to_lines, unpack
+from glassvec.errors import GlassvecError
+from glassvec.model.settings import ModelSettings
+from glassvec.refresh.job import Plan, Runner, Step, describe, kept_group, pack_cut, scratch_group
+from glassvec.refresh.pipeline import refresh
+from glassvec.store.articles import Articles, live_rows
+from glassvec.store.blobs import RedisBlobs
+from glassvec.store.connection import RESTORE, Store
+from glassvec.store.fence import Fence, Fenced
+from glassvec.store.models import MODEL, PLAN, SYNONYMS, load_plan
+from glassvec.store.state import (
+    Cut,
+    ModelState,
+    PartitionState,
+    Published,
+    model_key,
+    model_state,
+    partition_key,
+)
+from glassvec.store.tasks import Task
+from glassvec_services import metrics
+from glassvec_services.faults import reached
+from glassvec_services.refresher.publisher import Publisher
+from glassvec_services.refresher.reclaim import reclaim
+from glassvec_services.service import Service, log
+from glassvec_services.tasks import FAILURE, TaskRunner
+
+
+class RefreshFailed(Exception):
+    pass
+
+
+class Stopping(Exception):
+    """The process was told to stop. The next refresher finishes the cut."""
+
+
+def check_settings(store: Store, settings: ModelSettings) -> ModelSettings | None:
+    """The settings of the stored counts, if there are any. Refuses settings that cannot build on them."""
+    state = model_state(store)
+    if (cut := state.pending or state.published) is None:
+        return None
+    stored = load_plan(store, cut.generation).settings
+    for name, subject in {"stopwords": "another stop list", "basic": "another --basic"}.items():
+        if getattr(stored, name) != getattr(settings, name):
+            raise GlassvecError(
+                f"The counts in Redis were made with {subject}. Go back to that setting, or keep this one: {RESTORE}"
+            )
+    return stored
+
+
+class Leader:
+    """The refresher in charge. Making one shuts out every earlier one, in Kafka and in Redis."""
+
+    def __init__(self, service: Service, tasks: TaskRunner, settings: ModelSettings) -> None:
+        self._service, self._store, self._tasks, self._settings = service, service.store, tasks, settings
+        self._run_id = self._store.run_id()
+        self.has_new_settings = check_settings(self._store, settings) not in (None, settings)
+        self._publisher = Publisher(service.deployment)
+        try:
+            self.fence = Fence(self._store, model_key(self._store), self._take_over)
+        except BaseException:
+            self.close()
+            raise
+        self._partitions = [
+            Articles(self._store, number, service.origin.partitions)
+            for number in range(service.origin.partitions)
+        ]
+
+    def close(self) -> None:
+        self._publisher.close()
+
+    def _take_over(self, stored: bytes | None) -> bytes:
+        self.state: ModelState = replace(ModelState.from_bytes(stored), owner=uuid.uuid4().hex)
+        return self.state.to_bytes()
+
+    @contextmanager
+    def commit(self, **changes: Any) -> Iterator[Any]:
+        state = replace(self.state, **changes)
+        with self.fence.changing(state.to_bytes()) as pipe:
+            yield pipe
+        self.state = state
+
+    def refresh(self, request: int) -> None:
+        """Bring the model up to date with the articles as they are now, if it is not."""
+        if self._cut():
+            reached("cut")
+            self.finish_pending()
+        self.has_new_settings = False
+        with self.commit(answered=request):
+            pass
+
+    def finish_pending(self) -> None:
+        if cut := self.state.pending:
+            try:
+                self._compute_and_publish(cut)
+            except Exception:
+                metrics.REFRESHES.labels("interrupted").inc()
+                raise
+            finally:
+                self._service.facts.pop("step", None)
+            metrics.REFRESHES.labels("published").inc()
+        reclaim(self._store, self.state.published, self._partitions, self.commit)
+        self._tasks.forget_finished_job()
+
+    def _begin_attempt(self, generation: str) -> str:
+        """Whatever is still being computed for an earlier attempt can no longer be written."""
+        attempt = uuid.uuid4().hex
+        with self.commit() as pipe:
+            pipe.set(self._store.key("attempt"), attempt).sadd(self._store.key("generations"), generation)
+            pipe.unlink(self._tasks.tasks.key, self._store.key(scratch_group(generation)))
+        return attempt
+
+    def _cut(self) -> bool:
+        """Note which rows are live at one moment. Whether that calls for a new model."""
+
+        def ask(pipe: Any) -> None:
+            for articles in self._partitions:
+                pipe.get(partition_key(self._store, articles.partition)).get(articles.dead_key)
+                pipe.zrange(articles.index_key, 0, -1)
+
+        results, published = self.fence.read(ask), self.state.published
+        states = [PartitionState.from_bytes(data) for data in results[0::3]]
+        cut = Cut(uuid.uuid4().hex, sum(state.changes for state in states), [state.rows for state in states])
+        if cut.changes == (published.changes if published else 0) and not self.has_new_settings:
+            return False
+        plan = Plan(
+            generation=cut.generation,
+            base=published.generation if published else None,
+            number=self._publisher.next_number,
+            space=self._publisher.space,
+            settings=self._settings,
+            articles=sum(state.articles for state in states),
+            segments=[
+                p.parse_name(key)
+                for p, keys in zip(self._partitions, results[2::3], strict=True)
+                for key in keys
+            ],
+        )
+        blobs = RedisBlobs(self._store, self._begin_attempt(cut.generation))
+        blobs.put(kept_group(cut.generation), PLAN, plan.to_bytes())
+        blobs.put(kept_group(cut.generation), "cut", pack_cut(list(map(live_rows, results[1::3], cut.rows))))
+        self._check_same_redis()
+        with self.commit(pending=cut):
+            return True
+
+    def _compute_and_publish(self, cut: Cut) -> None:
+        started, attempt = time.monotonic(), self._begin_attempt(cut.generation)
+        job, blobs = self._tasks.job(attempt, cut.generation), RedisBlobs(self._store, attempt)
+        self._publisher.space = job.plan.space
+        outcome = refresh(job, self._runner(attempt, cut.generation), self._publisher.registry)
+        blobs.put(kept_group(cut.generation), MODEL, pack(outcome.model.to_arrays()))
+        blobs.put(kept_group(cut.generation), SYNONYMS, orjson.dumps(outcome.synonyms, default=list))
+        reached("model stored")
+
+        self.fence.read()
+        summary = self._publisher.publish(outcome)
+        reached("model announced")
+
+        self._check_same_redis()
+        outdated = self._publisher.outdated_through(job.plan.articles)
+        published = Published(
+            **asdict(cut), summary=summary, time=self._store.now(), outdated_through=outdated
+        )
+        with self.commit(published=published, pending=None) as pipe:
+            pipe.delete(self._store.key("attempt"))
+        reached("model published")
+        log.info(
+            "Published model %d in %.1f s: %d articles, %d terms, %d synonym pairs",
+            *(
+                summary["model"],
+                time.monotonic() - started,
+                summary["articles"],
+                summary["terms"],
+                summary["synonyms"],
+            ),
+        )
+
+    def _check_same_redis(self) -> None:
+        if self._store.run_id() != self._run_id:
+            raise Fenced("Redis was restarted, and may have lost part of this refresh")
+
+    def _runner(self, attempt: str, generation: str) -> Runner:
+        queue, blobs = self._tasks.tasks, RedisBlobs(self._store)
+
+        def run(step: Step, count: int, *arguments: str) -> Iterator[Arrays]:
+            name = self._service.facts["step"] = describe(step, arguments)
+            tasks = [
+                Task(attempt, generation, step.__name__, list(arguments), number) for number in range(count)
+            ]
+            with metrics.STEP_SECONDS.labels(name).time():
+                with self.commit() as pipe:
+                    if tasks:
+                        pipe.zadd(queue.key, queue.offers(tasks))
+                for task in tasks:
+                    while queue.is_open(task):
+                        if self._service.stopping.is_set():
+                            raise Stopping
+                        if not self._tasks.run_one():
+                            time.sleep(0.005)
+                    self.fence.read()
+                    result = unpack(blobs.get(scratch_group(generation), task.id))
+                    if FAILURE in result:
+                        raise RefreshFailed(f"{name} failed: {to_lines(result[FAILURE])[0]}")
+                    yield result
+            reached(f"{name} done")
+
+        return run

@@ -1,0 +1,52 @@
+"""Giving back what a published model no longer needs: older models, scratch values and dead rows."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+from glassvec.arrays import Array
+from glassvec.refresh.job import Job, batches, kept_group, scratch_group
+from glassvec.segments import SEGMENT_ROWS, Segment
+from glassvec.store.articles import Articles
+from glassvec.store.blobs import RedisBlobs
+from glassvec.store.connection import Store
+from glassvec.store.models import load_plan
+from glassvec.store.state import Published
+from glassvec_services.faults import reached
+
+Commit = Callable[[], AbstractContextManager[Any]]
+_LEAST_LIVE_SHARE = 0.85
+
+
+def reclaim(
+    store: Store, published: Published | None, partitions: Sequence[Articles], commit: Commit
+) -> None:
+    """Only between refreshes: a cut in progress names segments, and builds on the model before."""
+    generations = [name.decode() for name in store.redis.smembers(store.key("generations"))]
+    with commit() as pipe:
+        pipe.delete(store.key("attempt"))
+        for generation in generations:
+            pipe.unlink(store.key(scratch_group(generation)))
+            if not published or generation != published.generation:
+                pipe.unlink(store.key(kept_group(generation))).srem(store.key("generations"), generation)
+    if published:
+        live = Job(load_plan(store, published.generation), RedisBlobs(store)).live_rows()
+        for articles, rows in zip(partitions, published.rows, strict=True):
+            _merge_segments(articles, live[articles.partition][:rows], commit)
+
+
+def _merge_segments(articles: Articles, live: Array, commit: Commit) -> None:
+    """Join small segments, and drop rows that the counters have already given up. Rows keep their numbers."""
+    names = [name for name in articles.names() if name.end <= len(live)]
+    sizes = {name: int(np.count_nonzero(live[name.first : name.end])) for name in names}
+    for group in batches(names, list(sizes.values()), SEGMENT_ROWS):
+        if len(group) > 1 or sizes[group[0]] < _LEAST_LIVE_SHARE * group[0].size:
+            parts = [articles.segment(name) for name in group if sizes[name]]
+            merged = Segment.concatenate(parts) if parts else None
+            with commit() as pipe:
+                articles.remove_segments(pipe, group)
+                if merged:
+                    articles.add_segment(pipe, merged.select(live[merged.rows]))
+            reached("segments merged")

@@ -1,0 +1,101 @@
+"""What every long-running service does: log, say that it is there, outlast outages, and stop in order."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+from kafka.errors import KafkaError
+from redis import AuthenticationError, RedisError
+
+from glassvec.broker.reading import Reader
+from glassvec.broker.topics import BrokerUnreachable, ensure_topics
+from glassvec.deployment import Deployment
+from glassvec.errors import GlassvecError
+from glassvec.store.blobs import Missing
+from glassvec.store.connection import RESTORE, Origin, Store, StoreEmpty
+from glassvec.store.control import Control
+from glassvec.store.fence import Fenced
+from glassvec_services.metrics import Endpoint
+
+log = logging.getLogger("glassvec")
+
+PASSING = (RedisError, KafkaError, BrokerUnreachable, Fenced, Missing, StoreEmpty)
+"""After one of these a service drops what it has in memory, waits, and goes on from what Redis holds."""
+RETRY_SECONDS = 1.0
+_START_SECONDS = 60
+
+
+def open_store(deployment: Deployment) -> tuple[Store, Origin]:
+    """Create what a new deployment lacks, and check that Kafka and Redis belong together."""
+    store, topic = Store(deployment), ensure_topics(deployment)
+    try:
+        origin = store.origin()
+    except StoreEmpty:
+        with closing(Reader(deployment, "terms")) as terms:
+            if any(terms.ends().values()):
+                raise StoreEmpty(
+                    f"Kafka has served a model, but Redis is empty. Check GLASSVEC_REDIS. If it was lost: {RESTORE}"
+                ) from None
+        store.begin(Origin(*topic))
+        origin = store.origin()
+    if (origin.records_topic, origin.partitions) != topic:
+        raise GlassvecError(f"The state in Redis was built from another records topic. {RESTORE}")
+    return store, origin
+
+
+class Service:
+    def __init__(self, role: str, deployment: Deployment, endpoint: Endpoint) -> None:
+        self.deployment, self.stopping = deployment, threading.Event()
+        self.id = uuid.uuid4().hex
+        self.facts: dict[str, Any] = {"role": role, "host": socket.gethostname(), "pid": os.getpid()}
+        """What `glassvec status` shows of this process."""
+        self.each_second: list[Callable[[], None]] = []
+        self.facts["metrics"] = endpoint.serve(role)
+        self.store, self.origin = self._open()
+        self.control = Control(self.store)
+
+    def _open(self) -> tuple[Store, Origin]:
+        """The servers may be starting at the same time as this process."""
+        deadline = time.monotonic() + _START_SECONDS
+        while True:
+            try:
+                return open_store(self.deployment)
+            except (RedisError, KafkaError, BrokerUnreachable) as error:
+                if isinstance(error, AuthenticationError) or time.monotonic() > deadline:
+                    raise
+                log.warning("Waiting for Kafka and Redis: %s", error)
+                time.sleep(2 * RETRY_SECONDS)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """SIGTERM and Ctrl-C set `stopping`, so that the work in hand can finish."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stopping.set())
+        done = threading.Event()
+        heart = threading.Thread(target=self._beat, args=[done], name="heartbeat", daemon=True)
+        heart.start()
+        log.info("The %s is running. Metrics: %s", self.facts["role"], self.facts["metrics"])
+        try:
+            yield
+        finally:
+            done.set()
+            heart.join(2)
+            with suppress(RedisError):
+                self.control.withdraw(self.id)
+
+    def announce(self) -> None:
+        self.control.announce(self.id, dict(self.facts))
+
+    def _beat(self, done: threading.Event) -> None:
+        while not done.is_set():
+            for duty in (self.announce, *self.each_second):
+                with suppress(*PASSING):
+                    duty()
+            done.wait(1)

@@ -1,0 +1,1 @@
+"""The Faust worker: applies records, sends vectors, and computes refresh tasks."""

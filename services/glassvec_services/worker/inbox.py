@@ -1,0 +1,55 @@
+"""What Faust's event loop hands to the ingest thread."""
+
+import threading
+import time
+from collections import defaultdict, deque
+
+from glassvec.broker.reading import Received
+
+BATCH_RECORDS = 2000
+_MOST_RECORDS = 8 * BATCH_RECORDS
+_MOST_BYTES = 64_000_000
+_QUIET_SECONDS = 0.01
+_LINGER_SECONDS = 0.5
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self.assigned: frozenset[int] = frozenset()
+        self._lock = threading.Lock()
+        self._waiting: dict[int, deque[Received]] = defaultdict(deque)
+        self._since: dict[int, float] = {}
+        self._records = self._bytes = 0
+        self._last_offer = 0.0
+
+    def assign(self, partitions: set[int]) -> None:
+        self.assigned = frozenset(partitions)
+
+    def offer(self, message: Received) -> bool:
+        """False if there is no room for it now."""
+        with self._lock:
+            if self._records >= _MOST_RECORDS or self._bytes >= _MOST_BYTES:
+                return False
+            self._last_offer = time.monotonic()
+            self._since.setdefault(message.partition, self._last_offer)
+            self._waiting[message.partition].append(message)
+            self._records += 1
+            self._bytes += len(message.value or b"")
+            return True
+
+    def take(self) -> list[Received]:
+        """Messages of the partition that has waited longest. While they stream in, batches are left to fill."""
+        with self._lock:
+            now = time.monotonic()
+            for partition, since in self._since.items():
+                waiting = self._waiting[partition]
+                is_quiet = now - self._last_offer > _QUIET_SECONDS
+                if is_quiet or now - since > _LINGER_SECONDS or len(waiting) >= BATCH_RECORDS:
+                    batch = [waiting.popleft() for _ in range(min(len(waiting), BATCH_RECORDS))]
+                    self._records -= len(batch)
+                    self._bytes -= sum(len(message.value or b"") for message in batch)
+                    del self._since[partition]
+                    if waiting:
+                        self._since[partition] = now
+                    return batch
+            return []

@@ -1,0 +1,159 @@
+"""The ingest thread: keeps the assigned partitions, and gives each its records without a gap or a repeat."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from glassvec.broker.reading import Reader, Received
+from glassvec.errors import GlassvecError
+from glassvec.messages import VectorKind
+from glassvec.store.connection import RESTORE
+from glassvec.store.models import load_model
+from glassvec.store.state import model_state
+from glassvec_services import metrics
+from glassvec_services.service import PASSING, RETRY_SECONDS, Service, log
+from glassvec_services.worker import chores
+from glassvec_services.worker.inbox import BATCH_RECORDS, Inbox
+from glassvec_services.worker.partition import Current, Partition
+
+_BATCH_BYTES = 8_000_000
+_LOOK_SECONDS = 0.05
+_AUDIT_SECONDS = 0.5
+_DELIVERY_SECONDS = 2
+_STALL_SECONDS = 300
+
+
+class Ingest:
+    def __init__(self, service: Service, inbox: Inbox, kinds: Sequence[VectorKind]) -> None:
+        self._service, self._inbox, self._kinds = service, inbox, kinds
+        self._owned: dict[int, Partition] = {}
+        self._not_before: dict[int, float] = {}
+        self._current: Current | None = None
+        self._reader = Reader(service.deployment, "records")
+        self._ends: dict[int, int] = {}
+        self._looked = self._audited = self._turned = time.monotonic()
+
+    def stall(self) -> GlassvecError | None:
+        """An error if this thread hangs. The process then ends, and its partitions go to others."""
+        if time.monotonic() - self._turned > _STALL_SECONDS:
+            return GlassvecError(f"The worker has been stuck for {_STALL_SECONDS} s.")
+        return None
+
+    def run(self) -> None:
+        try:
+            while not self._service.stopping.is_set():
+                try:
+                    if not self._turn():
+                        time.sleep(0.005)
+                except PASSING as error:
+                    log.warning("Waiting for Kafka and Redis: %s", error)
+                    self._service.stopping.wait(RETRY_SECONDS)
+        finally:
+            for number in list(self._owned):
+                self._release(number)
+            self._reader.close()
+
+    def _turn(self) -> bool:
+        """Do a little of whatever is due, new records first. Whether there was anything."""
+        self._turned = now = time.monotonic()
+        if now - self._looked > _LOOK_SECONDS:
+            self._look()
+            self._looked = now
+        if now - self._audited > _AUDIT_SECONDS:
+            self._audit()
+            self._audited = now
+        batch = self._inbox.take()
+        if batch and (partition := self._owned.get(batch[0].partition)):
+            with self._recovering(partition.number):
+                self._apply(partition, batch)
+        for number in list(self._owned):
+            partition = self._owned[number] = self._owned.pop(number)  # The others come first next time.
+            with self._recovering(number):
+                if self._fetch_undelivered(partition) or chores.do_some(partition, self._current):
+                    return True
+        return bool(batch)
+
+    def _look(self) -> None:
+        """Follow the group's assignment, and the published model."""
+        assigned = self._inbox.assigned
+        for number in self._owned.keys() - assigned:
+            self._release(number)
+        for number in assigned - self._owned.keys():
+            if time.monotonic() >= self._not_before.get(number, 0):
+                self._turned = time.monotonic()
+                with self._recovering(number):
+                    self._owned[number] = Partition(self._service, number, self._kinds)
+        if self._service.facts.get("partitions") != sorted(self._owned):
+            self._service.facts["partitions"] = sorted(self._owned)
+            self._service.announce()
+        published = model_state(self._service.store).published
+        if published is None:
+            self._current = None
+        elif self._current is None or self._current.published != published:
+            self._current = Current(published, load_model(self._service.store, published.generation))
+
+    def _audit(self) -> None:
+        """Notice, even with nothing to write, that a partition was taken or that Redis went back in time."""
+        self._ends = self._reader.readable_ends()
+        for number, partition in list(self._owned.items()):
+            with self._recovering(number):
+                partition.articles.fence.read()
+                partition.reembedding = next(iter(self._service.control.reembeddings(number)), None)
+                if (lag := self._ends[number] - partition.position) < 0:
+                    raise GlassvecError(
+                        f"Kafka has lost records of partition {number} that Redis counts. {RESTORE}"
+                    )
+                metrics.LAG.labels(number).set(lag)
+
+    def _apply(self, partition: Partition, batch: list[Received]) -> None:
+        """Apply what follows the position. If Faust skipped anything, that is read from Kafka first."""
+        run: list[Received] = []
+        for message in batch:
+            expected = run[-1].offset + 1 if run else partition.position
+            if message.offset > expected:
+                # Transaction markers leave gaps too, so one read covers the rest of the batch.
+                self._ends[partition.number] = max(self._ends.get(partition.number, 0), batch[-1].offset + 1)
+                partition.has_gap = True
+                break
+            if message.offset == expected:
+                run.append(message)
+        if run:
+            partition.apply(run, run[-1].offset + 1, self._current)
+            partition.applied = time.monotonic()
+
+    def _fetch_undelivered(self, partition: Partition) -> bool:
+        """Read one batch from Kafka directly, if there are records that Faust has passed or does not bring."""
+        number, end = partition.number, self._ends.get(partition.number, 0)
+        if partition.position >= end:
+            partition.has_gap, partition.applied = False, time.monotonic()
+            return False
+        if not partition.has_gap and time.monotonic() - partition.applied < _DELIVERY_SECONDS:
+            return False
+        batch: list[Received] = []
+        for messages in self._reader.read({number: partition.position}, {number: end}):
+            batch += messages
+            if (
+                len(batch) >= BATCH_RECORDS
+                or sum(len(message.value or b"") for message in batch) > _BATCH_BYTES
+            ):
+                end = batch[-1].offset + 1
+                break
+        partition.apply(batch, end, self._current)
+        return True
+
+    @contextmanager
+    def _recovering(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except PASSING as error:
+            log.warning("Partition %d will start again from what Redis holds: %s", number, error)
+            metrics.RECOVERIES.inc()
+            self._release(number)
+            self._not_before[number] = time.monotonic() + RETRY_SECONDS
+
+    def _release(self, number: int) -> None:
+        if partition := self._owned.pop(number, None):
+            with suppress(*PASSING):
+                partition.close()
+            with suppress(KeyError):
+                metrics.LAG.remove(str(number))

@@ -1,0 +1,1 @@
+"""Kafka: creating topics, sending and reading."""

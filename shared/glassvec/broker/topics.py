@@ -1,0 +1,101 @@
+"""Creating the topics with the settings that the promises rest on."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from kafka import KafkaAdminClient
+from kafka.admin import ConfigResource
+from kafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from kafka.partitioner import murmur2
+
+from glassvec.deployment import Deployment, Topic
+from glassvec.errors import GlassvecError
+from glassvec.messages import VECTOR_TOPICS, pmid_key
+
+_DEFAULT_PARTITIONS = 8
+_NINETY_DAYS = str(90 * 24 * 3600 * 1000)
+_COMPACTED = {"cleanup.policy": "compact", "delete.retention.ms": _NINETY_DAYS}
+_CONFIGS: dict[Topic, dict[str, str]] = {
+    # Compaction would keep a PMID's last message, which need not be its highest revision.
+    "records": {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"},
+    "rejects": {"cleanup.policy": "delete", "retention.ms": _NINETY_DAYS},
+    **dict.fromkeys([*VECTOR_TOPICS.values(), "synonyms", "terms", "models"], _COMPACTED),
+}
+_BY_PMID: set[Topic] = {"records", "rejects", *VECTOR_TOPICS.values()}
+
+
+class RecordsTopic(NamedTuple):
+    id: str
+    """Kafka's own id, which differs if the topic is made again."""
+    partitions: int
+
+
+def home_of(pmid: int, partitions: int) -> int:
+    """The partition that Kafka's default partitioner gives this PMID."""
+    return int((murmur2(pmid_key(pmid)) & 0x7FFFFFFF) % partitions)
+
+
+@contextmanager
+def reaching(deployment: Deployment) -> Iterator[None]:
+    """Around making a client, which is when it first connects."""
+    try:
+        yield
+    except KafkaError as error:
+        raise BrokerUnreachable(
+            f"Cannot connect to Kafka at {deployment.kafka} ({error}). "
+            "Check that it is running, and the address, TLS and SASL settings."
+        ) from None
+
+
+class BrokerUnreachable(GlassvecError):
+    pass
+
+
+def ensure_topics(deployment: Deployment) -> RecordsTopic:
+    """Create the topics that are missing, and refuse existing ones whose settings would lose data."""
+    names = deployment.topics()
+    with reaching(deployment):
+        admin = KafkaAdminClient(**deployment.kafka_options(), bootstrap_timeout_ms=10_000)
+    with closing(admin):
+        existing = set(admin.list_topics())
+        wanted = deployment.partitions or _DEFAULT_PARTITIONS
+        if names["records"] in existing:
+            wanted = deployment.partitions or len(admin.describe_topics([names["records"]])[0]["partitions"])
+        sizes = {name: wanted if topic in _BY_PMID else 1 for topic, name in names.items()}
+        missing = {
+            name: {
+                "num_partitions": sizes[name],
+                "replication_factor": deployment.replication or -1,
+                "configs": _CONFIGS[topic],
+            }
+            for topic, name in names.items()
+            if name not in existing
+        }
+        if missing:
+            for result in admin.create_topics(missing, raise_errors=False)["topics"]:
+                if result["error_code"] and for_code(result["error_code"]) is not TopicAlreadyExistsError:
+                    raise GlassvecError(
+                        f"Cannot create the topic {result['name']}: {result['error_message']}"
+                    )
+            admin.wait_for_topics(list(missing), timeout_ms=60_000)
+        described = {topic["name"]: topic for topic in admin.describe_topics(list(sizes))}
+        for name, size in sizes.items():
+            if (found := len(described[name]["partitions"])) != size:
+                raise GlassvecError(
+                    f"The topic {name} has {found} partitions, not {size}. That cannot change."
+                )
+        _check_retention(admin, {name: topic for topic, name in names.items() if name in existing})
+        return RecordsTopic(str(described[names["records"]]["topic_id"]), wanted)
+
+
+def _check_retention(admin: KafkaAdminClient, topics: dict[str, Topic]) -> None:
+    kept = [ConfigResource("TOPIC", name) for name, topic in topics.items() if topic != "rejects"]
+    found = admin.describe_configs(kept, config_filter="all")["topic"] if kept else {}
+    for name, configs in found.items():
+        for setting, value in _CONFIGS[topics[name]].items():
+            if setting != "delete.retention.ms" and configs[setting]["value"] != value:
+                raise GlassvecError(
+                    f"The topic {name} has {setting}={configs[setting]['value']}, under which it would lose "
+                    f"messages. Set it to {value}."
+                )

@@ -1,0 +1,156 @@
+"""One partition's articles: its segments, the map from PMID to row, and two facts about each row."""
+
+import struct
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from glassvec.arrays import Array, padded
+from glassvec.refresh.job import segments_group
+from glassvec.segments import Segment, SegmentName
+from glassvec.store.blobs import Missing, RedisBlobs, in_one_piece
+from glassvec.store.connection import Store
+from glassvec.store.fence import Fence
+from glassvec.store.state import PartitionState, partition_key
+
+NO_ROW = -1
+WAITING, REJECTED = 0, -1
+"""What was sent for a row, when it is not the number of a model."""
+
+_ENTRY = struct.Struct("<QQi")
+_BUCKET = 96
+"""PMIDs of one partition in one hash, on average. Redis stores hashes of up to 128 fields compactly."""
+
+
+class Entry(NamedTuple):
+    rank: int
+    digest: int
+    """Of all that a subscriber sees of the article. 0 if it is deleted."""
+    row: int
+
+
+class StoredSegment(NamedTuple):
+    segment: Segment
+    live: Array
+    sent: Array
+
+
+class Articles:
+    """Reads a partition, and queues writes to it on a pipeline."""
+
+    def __init__(self, store: Store, partition: int, partitions: int) -> None:
+        self.partition, self._store, self._bucket = partition, store, _BUCKET * partitions
+        self.index_key = store.key("segment-names", partition)
+        self.dead_key = store.key("dead", partition)
+        self.sent_key = store.key("sent", partition)
+        self._segments_key = store.key(segments_group(partition))
+
+    def parse_name(self, key: bytes) -> SegmentName:
+        return SegmentName(self.partition, *map(int, key.split(b":")))
+
+    def names(self) -> list[SegmentName]:
+        return [self.parse_name(key) for key in self._store.redis.zrange(self.index_key, 0, -1)]
+
+    def segment(self, name: SegmentName) -> Segment:
+        return Segment.from_bytes(RedisBlobs(self._store).get(segments_group(self.partition), name.key))
+
+    def segment_from(self, row: int) -> StoredSegment | None:
+        """The first segment with a row from `row` on. Its earlier rows count as not live."""
+        for last_try in (False, False, True):
+            keys = self._store.redis.zrange(self.index_key, f"({row}", "+inf", byscore=True, offset=0, num=1)
+            if not keys:
+                return None
+            name = self.parse_name(keys[0])
+            try:
+                segment = self.segment(name)
+                break
+            except Missing:  # It was merged just now.
+                if last_try:
+                    raise
+        first = name.first // 8 * 8
+        pipe = self._read_pipeline().getrange(self.dead_key, first // 8, name.end // 8)
+        dead, sent = pipe.getrange(self.sent_key, 4 * first, 4 * name.end - 1).execute()
+        places = segment.rows - first
+        live = live_rows(dead, name.end - first)[places] & (segment.rows >= row)
+        return StoredSegment(segment, live, padded(np.frombuffer(sent, "<i4"), name.end - first)[places])
+
+    def entries(
+        self, pmids: Collection[int], read: Callable[..., list[Any]] | None = None
+    ) -> dict[int, Entry]:
+        buckets = self._buckets(pmids)
+
+        def ask(pipe: Any) -> Any:
+            for key, members in buckets.items():
+                pipe.hmget(key, [pmid % self._bucket for pmid in members])
+            return pipe
+
+        results = read(ask) if read else ask(self._read_pipeline()).execute()
+        return {
+            pmid: Entry(*_ENTRY.unpack(value))
+            for members, values in zip(buckets.values(), results, strict=True)
+            for pmid, value in zip(members, values, strict=True)
+            if value
+        }
+
+    def write_entries(self, pipe: Any, entries: Mapping[int, Entry]) -> None:
+        for key, members in self._buckets(entries).items():
+            pipe.hset(key, mapping={pmid % self._bucket: _ENTRY.pack(*entries[pmid]) for pmid in members})
+
+    def write_deaths(self, pipe: Any, rows: Collection[int]) -> None:
+        if rows:
+            pipe.execute_command(
+                "BITFIELD", self.dead_key, *(w for row in rows for w in ("SET", "u1", row, 1))
+            )
+
+    def write_sent(self, pipe: Any, rows: Array, sent: Array) -> None:
+        """For the rows of one segment. Rows that were merged away between them are dead, so any value does."""
+        values = np.zeros(rows[-1] + 1 - rows[0], "<i4")
+        values[rows - rows[0]] = sent
+        pipe.setrange(self.sent_key, 4 * int(rows[0]), values.tobytes())
+
+    def add_segment(self, pipe: Any, segment: Segment) -> None:
+        name = segment.name(self.partition)
+        pipe.hset(self._segments_key, name.key, in_one_piece(segment.to_bytes()))
+        pipe.zadd(self.index_key, {name.key: name.end})
+
+    def remove_segments(self, pipe: Any, names: Collection[SegmentName]) -> None:
+        keys = [name.key for name in names]
+        pipe.hdel(self._segments_key, *keys).zrem(self.index_key, *keys)
+
+    def _read_pipeline(self) -> Any:
+        return self._store.redis.pipeline(transaction=False)
+
+    def _buckets(self, pmids: Collection[int]) -> dict[str, list[int]]:
+        buckets = defaultdict(list)
+        for pmid in pmids:
+            buckets[pmid // self._bucket].append(pmid)
+        return {self._store.key("pmids", self.partition, n): members for n, members in buckets.items()}
+
+
+def live_rows(dead_bits: bytes | None, rows: int) -> Array:
+    return np.logical_not(padded(np.unpackbits(np.frombuffer(dead_bits or b"", np.uint8))[:rows], rows))
+
+
+class OwnedArticles(Articles):
+    """The partition, taken over from whoever had it."""
+
+    def __init__(self, store: Store, partition: int, partitions: int) -> None:
+        super().__init__(store, partition, partitions)
+        self.fence = Fence(store, partition_key(store, partition), self._take_over)
+
+    def _take_over(self, stored: bytes | None) -> bytes:
+        self.state: PartitionState = replace(PartitionState.from_bytes(stored), owner=uuid.uuid4().hex)
+        return self.state.to_bytes()
+
+    @contextmanager
+    def commit(self, **changes: Any) -> Iterator[Any]:
+        """A pipeline that is applied in one step with these changes to the state, if it is still ours."""
+        state = replace(self.state, **changes)
+        with self.fence.changing(state.to_bytes()) as pipe:
+            yield pipe
+        self.state = state

@@ -1,0 +1,85 @@
+"""The connection to Redis, and the check that what it holds belongs to this program and this Kafka."""
+
+import re
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Any
+
+import orjson
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from glassvec.deployment import Deployment
+from glassvec.errors import GlassvecError
+from glassvec.versions import FORMAT, TOKENIZER, check_versions
+
+RESTORE = "Run `glassvec restore` to rebuild it from Kafka, with the same dimension ids."
+
+
+class StoreEmpty(GlassvecError):
+    pass
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the stored state was made from, and with."""
+
+    records_topic: str
+    partitions: int
+    format: int = FORMAT
+    tokenizer: int = TOKENIZER
+
+
+class Store:
+    def __init__(self, deployment: Deployment) -> None:
+        if not deployment.redis:
+            raise GlassvecError("GLASSVEC_KAFKA is set but GLASSVEC_REDIS is not. Set both, or neither.")
+        try:
+            # Left to itself the client repeats a write that timed out, which may apply it twice.
+            self.redis: Any = redis.Redis.from_url(
+                deployment.redis, retry=Retry(NoBackoff(), 0), socket_timeout=30, socket_connect_timeout=5
+            )
+        except ValueError:
+            raise GlassvecError("GLASSVEC_REDIS must be a URL like redis://HOST:6379/0.") from None
+        # The braces end the prefix, so that no deployment's keys start with another's prefix.
+        self._prefix = f"{{{deployment.key_prefix}}}:"
+
+    def key(self, *parts: object) -> str:
+        return self._prefix + ":".join(map(str, parts))
+
+    def origin(self) -> Origin:
+        if (stored := self.redis.get(self.key("origin"))) is None:
+            raise StoreEmpty(
+                f"Redis holds no glassvec state. Start the service, or if it was lost: {RESTORE}"
+            )
+        values = orjson.loads(stored)
+        check_versions("The state in Redis", values["format"], values["tokenizer"], RESTORE)
+        return Origin(**values)
+
+    def begin(self, origin: Origin) -> None:
+        """Mark an empty store as ours. If another process was first, its mark stands."""
+        self.redis.set(self.key("origin"), orjson.dumps(asdict(origin)), nx=True)
+
+    def run_id(self) -> str:
+        """Differs after Redis restarts or fails over, when it may have lost its last writes."""
+        return str(self.redis.info("server")["run_id"])
+
+    def now(self) -> float:
+        """Redis's clock, which all processes share."""
+        seconds, microseconds = self.redis.time()
+        return float(seconds + microseconds / 1e6)
+
+    def erase(self) -> None:
+        """Delete everything but who is running. Writers are shut out first, so nothing is left behind."""
+        pattern = re.sub(r"([*?\[\]\\])", r"\\\1", self._prefix)
+        self.redis.delete(self.key("origin"))
+        self.redis.delete(self.key("attempt"), *self.redis.scan_iter(f"{pattern}state:*", count=5000))
+        keys = (
+            k for k in self.redis.scan_iter(f"{pattern}*", count=5000) if k != self.key("services").encode()
+        )
+        while some := list(islice(keys, 1000)):
+            self.redis.unlink(*some)
+
+    def close(self) -> None:
+        self.redis.close()

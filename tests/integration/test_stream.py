@@ -1,0 +1,226 @@
+"""What a subscriber sees. The tests share one service, and each uses PMIDs of its own."""
+
+import random
+from contextlib import closing
+from dataclasses import replace
+from importlib.resources import files
+from itertools import count
+
+import httpx
+import jsonschema
+import orjson
+import pytest
+from kafka import KafkaProducer
+from prometheus_client.parser import text_string_to_metric_families
+
+from glassvec.deployment import TOPICS
+from glassvec.records.codec import encode
+from glassvec.records.record import Record
+from tests.support.cluster import Cluster, json_lines
+from tests.support.corpora import make_records
+from tests.support.nlm import write_nlm_xml
+
+FIRST = make_records(600, seed=1)
+_unused = count(10_000, 1000)
+
+
+@pytest.fixture(scope="module")
+def service(servers, tmp_path_factory):
+    with closing(Cluster(servers, tmp_path_factory.mktemp("stream"))) as cluster:
+        cluster.run("refresh", "--hold")
+        for role in ("worker", "worker", "refresher"):
+            cluster.start(role)
+        cluster.wait_for_workers(2)
+        cluster.feed(FIRST)
+        cluster.catch_up()
+        cluster.before_first_model = cluster.messages("vectors")
+        cluster.run("refresh", "--resume")
+        cluster.after_first_model = cluster.messages("vectors")
+        yield cluster
+
+
+def new_articles(n):
+    first = next(_unused)
+    return make_records(n, seed=first, first_pmid=first)
+
+
+def history(service, topic, record):
+    service.catch_up()
+    return [value for key, value in service.messages(topic) if key == str(record.pmid)]
+
+
+def test_articles_from_before_the_first_model_are_each_sent_once(service):
+    assert service.before_first_model == []
+    assert sorted(int(key) for key, _ in service.after_first_model) == [record.pmid for record in FIRST]
+    service.check()
+
+
+def test_an_article_is_followed_through_its_life_with_no_refresh(service):
+    article, other = new_articles(2)
+    revised = replace(article, abstract=other.abstract)
+    for state in (
+        article,
+        article,
+        revised,
+        replace(revised, retracted=True),
+        Record(article.pmid, deleted=True),
+    ):
+        service.feed([state])
+        service.catch_up()
+    first, second, retracted, deleted = history(service, "vectors", article)
+    assert first["terms"] != second["terms"]
+    assert retracted == second | {"retracted": True}
+    assert deleted is None
+
+
+def test_an_article_that_loses_its_abstract_is_withdrawn_with_the_reason(service):
+    (article,) = new_articles(1)
+    service.feed([article])
+    service.catch_up()
+    service.feed([replace(article, abstract="")])
+    assert [value is None for value in history(service, "vectors", article)] == [False, True]
+    assert [reject["reason"] for reject in history(service, "rejects", article)] == ["no_abstract"]
+
+
+def test_text_that_the_model_cannot_read_is_rejected_once_and_sent_when_it_can(service):
+    first = next(_unused)
+    words = [f"zyx{a}{b}ol" for a in "bcdfg" for b in "aeiouy"]
+    articles = [Record(first + n, "Zyx", " ".join(words)) for n in range(12)]
+    service.feed(articles[:1])
+    service.refresh()
+    assert [reject["reason"] for reject in history(service, "rejects", articles[0])] == ["no_known_terms"]
+    service.feed(articles[1:])
+    service.refresh()
+    assert set(history(service, "vectors", articles[0])[-1]["terms"]) == {"zyx", *words}
+    assert len(history(service, "rejects", articles[0])) == 1
+
+
+def test_a_late_old_file_undoes_nothing(service):
+    article, other = new_articles(2)
+    service.feed([replace(article, nlm_file="pubmed26n1400")])
+    service.feed([replace(article, abstract=other.abstract, nlm_file="pubmed26n1399")])
+    assert len(history(service, "vectors", article)) == 1
+    assert [reject["reason"] for reject in history(service, "rejects", article)] == ["superseded"]
+
+
+def test_malformed_messages_are_rejected_and_the_stream_goes_on(service):
+    (article,) = new_articles(1)
+    bad = [b"\xff\xfe", b"[1]", b'{"pmid": -4, "title": ""}', b'{"pmid": 3}', b'{"title": "no id"}', None]
+    with closing(KafkaProducer(**service.deployment.kafka_options())) as producer:
+        topic = service.deployment.topics()["records"]
+        sent = [producer.send(topic, value, b"key", partition=0) for value in [*bad, encode(article)]]
+        offsets = [delivery.get(30).offset for delivery in sent]
+    service.fed.append([article])
+    assert len(history(service, "vectors", article)) == 1
+    malformed = [reject for _, reject in service.messages("rejects") if reject["reason"] == "malformed"]
+    assert [reject["source"] for reject in malformed] == [{"partition": 0, "offset": n} for n in offsets[:-1]]
+
+
+def test_records_of_an_aborted_transaction_never_count(service):
+    aborted, committed = new_articles(2)
+    topic = service.deployment.topics()["records"]
+    with closing(KafkaProducer(**service.deployment.kafka_options(), transactional_id=topic)) as producer:
+        producer.init_transactions()
+        for article, end in ((aborted, producer.abort_transaction), (committed, producer.commit_transaction)):
+            producer.begin_transaction()
+            producer.send(topic, encode(article), b"%d" % article.pmid).get(30)
+            end()
+    service.fed.append([committed])
+    assert [len(history(service, "vectors", article)) for article in (aborted, committed)] == [0, 1]
+
+
+def test_a_truncated_file_is_named_and_can_be_fed_again_once_mended(service, tmp_path):
+    articles, file = new_articles(50), tmp_path / "week.xml"
+    write_nlm_xml(file, articles)
+    whole = file.read_bytes()
+    file.write_bytes(whole[: len(whole) // 2])
+    failed = service.run("feed", file, check=False)
+    assert failed.returncode == 1
+    assert "week.xml" in failed.stderr and "line" in failed.stderr and failed.stderr.count("\n") == 1
+    file.write_bytes(whole)
+    service.run("feed", file)
+    service.fed.append(articles)
+    service.refresh()
+    service.check()
+
+
+def test_a_generated_history_gives_the_batch_model(service):
+    rng, articles = random.Random(5), new_articles(900)
+    for _ in range(4):
+        chosen = rng.choices(articles, k=700)
+        states = (
+            rng.choice(
+                [
+                    article,
+                    article,
+                    replace(rng.choice(articles), pmid=article.pmid),
+                    Record(article.pmid, deleted=True),
+                ]
+            )
+            for article in chosen
+        )
+        service.feed(states)
+        service.refresh()
+        service.check()
+
+
+def test_synonyms_are_sent_only_when_they_change(service):
+    service.refresh()
+    held, sent = {}, service.messages("synonyms")
+    for key, value in sent:
+        assert held.get(key) != (value and value["probability"])
+        held[key] = value and value["probability"]
+    assert any(held.values())
+    model = service.refresh().number
+    assert service.refresh().number == model, "nothing changed, so there is no new model"
+    assert service.messages("synonyms") == sent
+
+
+def test_reembed_sends_the_chosen_or_all_with_the_current_model(service):
+    model = service.refresh().number
+    before = len(service.messages("vectors"))
+    service.run("reembed", 3, 4, 999_999_999)
+    assert len(service.messages("vectors")) == before + 2
+    service.run("reembed")
+    assert {value["model"] for value in dict(service.messages("vectors")).values() if value} == {model}
+    service.check()
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_messages_follow_their_schemas(service, topic):
+    service.feed([Record(next(_unused), "A title alone")])
+    service.catch_up()
+    schema = orjson.loads(files("glassvec").joinpath("schemas", f"{topic}.json").read_bytes())
+    lines = json_lines(service.run("tail", topic, "--from-start", "--until-end").stdout)
+    values = [
+        line["value"] for line in lines if line["value"] and (topic != "records" or line["key"] != "key")
+    ]
+    assert values
+    for value in values[:30] + values[-30:]:
+        jsonschema.validate(value, schema)
+
+
+def test_commands_use_the_running_model(service, tmp_path):
+    published = service.refresh()
+    status = orjson.loads(service.run("status", "--json").stdout)
+    assert (status["lag"], status["articles"]) == (0, published.summary["articles"])
+    assert sorted(facts["role"] for facts in status["services"]) == ["refresher", "worker", "worker"]
+    assert service.run("synonyms").stdout.count("\n") == 1 + published.summary["synonyms"]
+
+    (article,) = new_articles(1)
+    service.feed([article])
+    (tmp_path / "one.jsonl").write_bytes(encode(article))
+    (vector,) = json_lines(service.run("embed", tmp_path / "one.jsonl").stdout)
+    assert [vector] == history(service, "vectors", article)
+    assert len(json_lines(service.run("related", vector["terms"][0], "--top", 3, "--json").stdout)) == 3
+
+
+def test_every_service_has_metrics(service):
+    def total(role, name):
+        pages = (httpx.get(facts["metrics"], trust_env=False).text for facts in service.services(role))
+        families = (family for page in pages for family in text_string_to_metric_families(page))
+        return sum(sample.value for family in families for sample in family.samples if sample.name == name)
+
+    published = service.refresh()
+    assert total("worker", "glassvec_vectors_total") == sum(bool(v) for _, v in service.messages("vectors"))
+    assert total("refresher", "glassvec_refreshes_total") == published.number

@@ -1,0 +1,178 @@
+"""A deployment of a test's own on real servers: real processes, and the promises as assertions."""
+
+import os
+import subprocess
+import sys
+import time
+import uuid
+from collections import defaultdict
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from glassvec import batch
+from glassvec.arrays import unpack
+from glassvec.broker.reading import Reader, last_values
+from glassvec.deployment import Deployment
+from glassvec.embedding import embed
+from glassvec.model.model import Model
+from glassvec.refresh.job import Job
+from glassvec.segments import ELIGIBLE
+from glassvec.store.blobs import RedisBlobs
+from glassvec.store.connection import Store
+from glassvec.store.control import Control
+from glassvec.store.models import load_model, load_plan, load_synonyms
+from glassvec.store.state import model_state
+from glassvec.synonyms.pairs import Pair
+from glassvec_services.feed.files import Feed
+from glassvec_services.local.child import Child
+from glassvec_services.operations import Operator
+from tests.support import observed
+from tests.support.corpora import by_text
+
+ROOT = Path(__file__).parents[2]
+ONLY_ON_REQUEST = "1e9"
+
+
+def glassvec(*arguments, env=None, check=True, **options):
+    """Run the command as a user would."""
+    command = [sys.executable, "-m", "glassvec_services", *map(str, arguments)]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300, **options)
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def json_lines(text):
+    return [orjson.loads(line) for line in text.splitlines()]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+class Cluster:
+    def __init__(self, servers, folder, partitions=4, **settings):
+        name = f"test-{uuid.uuid4().hex[:8]}"
+        names = {"topic_prefix": name, "key_prefix": name, "partitions": partitions}
+        self.deployment = Deployment(**asdict(servers) | names | settings)
+        self.folder, self.children = folder, []
+        self.store = Store(self.deployment)
+        self.fed = []
+        """Every source of records so far, in order. The batch build that `check` compares with reads these."""
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def close(self):
+        for child in self.children:
+            child.terminate()
+        for child in self.children:
+            child.stop()
+            print(f"--- {child.name}\n{child.log.read_text()}")  # pytest shows it if the test failed.
+        self.store.close()
+
+    @property
+    def env(self):
+        settings = {f"GLASSVEC_{k.upper()}": str(v) for k, v in asdict(self.deployment).items() if v}
+        return os.environ | settings | {observed.MODELS: str(self.folder)}
+
+    def run(self, *arguments, **options):
+        return glassvec(*arguments, env=self.env, **options)
+
+    def start(self, role, *arguments, module="tests.support.observed", env=None):
+        if role == "refresher" and "--refresh-every" not in arguments:
+            arguments += "--refresh-every", ONLY_ON_REQUEST
+        log = self.folder / f"{role}-{len(self.children)}.log"
+        command = [sys.executable, "-m", module, role, *map(str, arguments)]
+        self.children.append(Child(role, command, env=self.env | (env or {}), log=log, cwd=ROOT))
+        self.children[-1].start()
+        return self.children[-1]
+
+    def services(self, role):
+        return [facts for facts in Control(self.store).services() if facts["role"] == role]
+
+    def wait_for_workers(self, count):
+        """Until that many workers each own a part of the partitions."""
+
+        def shared_out():
+            owned = [facts["partitions"] for facts in self.services("worker") if facts.get("partitions")]
+            return len(owned) == count and sum(map(len, owned)) == self.deployment.partitions
+
+        eventually(shared_out, 120)
+
+    def feed(self, records):
+        self.fed.append(records := list(records))
+        with closing(Feed(self.deployment)) as feed:
+            feed.send(records)
+
+    def catch_up(self):
+        with closing(Operator(self.deployment)) as operator:
+            operator.catch_up()
+
+    def refresh(self):
+        with closing(Operator(self.deployment)) as operator:
+            return operator.refresh()
+
+    def messages(self, topic):
+        """Every key and value so far, in order within each partition."""
+        with closing(Reader(self.deployment, topic)) as reader:
+            ends = reader.ends()
+            received = [message for some in reader.read(dict.fromkeys(ends, 0), ends) for message in some]
+        return [(m.key and m.key.decode(), m.value and orjson.loads(m.value)) for m in received]
+
+    def check(self):
+        """After a refresh: the promises hold for everything in `fed`."""
+        generation = model_state(self.store).published.generation
+        plan, model = load_plan(self.store, generation), load_model(self.store, generation)
+        corpus = batch.Corpus(self.fed)
+        job = corpus.job(plan.settings)
+        expected = batch.build(job)
+        assert by_text(Job(plan, RedisBlobs(self.store)), model) == by_text(job, expected.model)
+
+        pairs = map(orjson.loads, last_values(self.deployment, "synonyms").values())
+        held = sorted(Pair(*(pair[name] for name in Pair._fields)) for pair in pairs)
+        assert held == sorted(load_synonyms(self.store, generation)) == sorted(expected.synonyms)
+
+        terms = [term for _, term in self.messages("terms")]
+        ids = {term["term"]: term["id"] for term in terms}
+        assert len(terms) == len(ids) == len(set(ids.values())), "an id or a term was given twice"
+        assert {term["space"] for term in terms} <= {model.space}
+        assert model.vocabulary.ids.items() <= ids.items()
+        self._check_vectors(corpus, model, ids)
+
+    def _check_vectors(self, corpus, current, ids):
+        held = {int(key): value for key, value in last_values(self.deployment, "vectors").items()}
+        numbers = {pmid: orjson.loads(value)["model"] for pmid, value in held.items()}
+        models = {
+            number: Model.from_arrays(unpack((self.folder / f"{number}.model").read_bytes()))
+            for number in set(numbers.values()) - {current.number}
+        } | {current.number: current}
+        for model in models.values():
+            assert model.vocabulary.ids.items() <= ids.items()
+            assert 2 * model.articles >= current.articles, (
+                "a vector of a much smaller model was not sent again"
+            )
+        reasons = defaultdict(set)
+        for _, reject in self.messages("rejects"):
+            reasons[reject["pmid"]].add(reject["reason"])
+
+        for name in corpus.segments:
+            segment, live = corpus.articles(name)
+            named = np.array([numbers.get(pmid, current.number) for pmid in segment.pmids.tolist()])
+            starts, terms = current.terms_of(segment.texts, live & (segment.eligibility == ELIGIBLE))
+            assert (current.admitted[terms] <= np.repeat(named, np.diff(starts))).all(), (
+                "a new term was missed"
+            )
+            for number in np.unique(named[live]).tolist():
+                for index, result in embed(models[number], segment, live & (named == number)):
+                    pmid = int(segment.pmids[index])
+                    if isinstance(result, bytes):
+                        assert held.pop(pmid, None) == result, f"the last message of {pmid} is wrong"
+                    else:
+                        assert result in reasons[pmid], f"{pmid} has no vector and no reason"
+        assert not held, "articles that have no vector were not withdrawn"
