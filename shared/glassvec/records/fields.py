@@ -63,5 +63,6 @@ def _whole_number(value: object, name: str, bound: int) -> int:
     elif type(value) is float and value.is_integer() and value < 2**53:
         number = int(value)
     if not 0 < number < bound:
-        raise InputError(f"the {name} must be a whole number from 1 to {bound - 1}, not {shown(value)}")
+        wanted = f"under {bound}" if number >= bound else "a positive whole number in plain digits"
+        raise InputError(f"the {name} must be {wanted}, not {shown(value)}")
     return number

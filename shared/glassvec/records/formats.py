@@ -10,7 +10,6 @@ from glassvec.records.record import Record
 from glassvec.records.source import Lines
 
 _XML = re.compile(r"\s*<")
-_JSON = re.compile(r"\s*(?:\{|\[\s*[\[\]{])")
 
 
 def read(stream: io.BufferedReader, need_pmid: bool, need_abstracts: bool) -> Iterator[Record]:
@@ -33,12 +32,11 @@ def read(stream: io.BufferedReader, need_pmid: bool, need_abstracts: bool) -> It
 def _text_reader(start: str, lines: Lines, need_pmid: bool, need_abstracts: bool) -> Iterator[Record]:
     if not start.strip():
         raise InputError("the file is empty")
-    if _JSON.match(start):
-        return json_lines.read(lines, need_pmid)
     # A format's mark can also occur in the text of another format, so the earliest decides.
     marks = [
         (start.count("\n", 0, mark.start()), reader)
         for pattern, reader in (
+            (json_lines.START, json_lines.read(lines, need_pmid)),
             (medline.START, medline.read(lines)),
             (ris.START, ris.read(lines, need_pmid)),
             (pubtator.START, pubtator.read(lines, need_pmid)),
@@ -58,5 +56,5 @@ def _text_reader(start: str, lines: Lines, need_pmid: bool, need_abstracts: bool
 def _refuse_binary(start: bytes) -> None:
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or start[257:263] in (b"ustar\0", b"ustar "):
         raise InputError("this is an archive or a workbook; unpack it, or save the sheet as CSV in UTF-8")
-    if b"\0" in start[:256]:
+    if start[:256].count(0) > 8:
         raise InputError("the file is not UTF-8 text; if it is text, save it as UTF-8")

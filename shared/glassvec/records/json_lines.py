@@ -1,10 +1,13 @@
 """Records from JSON Lines: one message of `glassvec.records` on each line."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from glassvec.errors import InputError
 from glassvec.records.codec import decode
 from glassvec.records.record import Record
+
+START = re.compile(r"^ *(?:\{|\[\s*[\]{])", re.MULTILINE)
 
 
 def read(lines: Iterable[str], need_pmid: bool) -> Iterator[Record]:

@@ -12,19 +12,19 @@ from glassvec.records.citation import RETRACTED_PUBLICATION, article, first_year
 from glassvec.records.fields import as_pmid, as_version
 from glassvec.records.record import Record
 
-_ATTRIBUTES = r"""(?:\ \w++="[^"]*+")*+"""
-_TEXT = r"[^<]*+(?:</?(?:i|b|u|sub|sup)>[^<]*+)*+"
+_ATTRIBUTES = r"""(?:\ \w++="[^"]*+")*"""
+_TEXT = r"[^<]*+(?:</?(?:i|b|u|sub|sup)>[^<]*+)*"
 
 
 def _leaves(*tags: str) -> str:
     """Any run of these elements, each with nothing but text inside."""
-    return rf"(?:<(?:{'|'.join(tags)}){_ATTRIBUTES}(?:/>|>[^<]*+</\w++>)\s*+)*+"
+    return rf"(?:<(?:{'|'.join(tags)}){_ATTRIBUTES}(?:/>|>[^<]*+</\w++>)\s*+)*"
 
 
 _ARTICLE = re.compile(
     rf"""\s*+<PubmedArticle>\s*+<MedlineCitation{_ATTRIBUTES}>\s*+
     <PMID\ Version="(?P<version>[0-9]++)">(?P<pmid>[0-9]++)</PMID>\s*+
-    (?:<Date\w++>\s*+{_leaves("Year", "Month", "Day")}</\w++>\s*+)*+
+    (?:<Date\w++>\s*+{_leaves("Year", "Month", "Day")}</\w++>\s*+)*
     <Article{_ATTRIBUTES}>\s*+<Journal>\s*+{_leaves("ISSN")}
     <JournalIssue{_ATTRIBUTES}>\s*+{_leaves("Volume", "Issue")}
     <PubDate>\s*+<(?:Year|MedlineDate)>(?P<date>[^<&]++)</\w++>\s*+{_leaves("Month", "Day", "Season")}
@@ -32,7 +32,7 @@ _ARTICLE = re.compile(
     <ArticleTitle>(?P<title>{_TEXT})</ArticleTitle>\s*+
     (?:<Pagination>\s*+{_leaves("MedlinePgn", "StartPage", "EndPage")}</Pagination>\s*+)?
     {_leaves("ELocationID")}
-    (?:<Abstract>(?P<abstract>(?:\s*+<AbstractText{_ATTRIBUTES}>{_TEXT}</AbstractText>)++)\s*+
+    (?:<Abstract>(?P<abstract>(?:\s*+<AbstractText{_ATTRIBUTES}>{_TEXT}</AbstractText>)+)\s*+
     {_leaves("CopyrightInformation")}</Abstract>)?""".encode(),
     re.VERBOSE,
 )

@@ -28,12 +28,12 @@ THREADS = 2
 
 _ROOTS = (b"PubmedArticleSet", b"PubmedBookArticleSet")
 _RECORD_END = re.compile(rb".*</Pubmed(?:Book)?Article\s*>", re.DOTALL)
-_MISC = rb"(?:\s|<\?.*?\?>|<!--.*?-->)*+"
+_MISC = rb"(?>(?:\s|<\?.*?\?>|<!--.*?-->)*)"
 _START = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?P<blank>\s*+)(?P<prolog>" + _MISC + rb")"
+    rb"(?:\xef\xbb\xbf)?\s*+(?P<prolog>" + _MISC + rb")"
     rb"(?P<doctype>(?i:<!DOCTYPE)\s[^>\[]*+>)?"
     + _MISC
-    + rb"""<(?P<root>[\w:.-]++)(?:[^>"']|"[^"]*"|'[^']*')*+>""",
+    + rb"""<(?P<root>[\w:.-]++)(?:[^>"']|"[^"]*"|'[^']*')*>""",
     re.DOTALL,
 )
 _UNUSUAL_HEAD = re.compile(rb"""encoding\s*=\s*["'](?!(?i:utf-8))|xmlns\s*=""")

@@ -10,8 +10,9 @@ from glassvec.records.headings import without_headings
 from glassvec.records.record import NO_PMID, Record
 from glassvec.records.tagged import Fields
 
-START = re.compile(r"^TY  ?- ", re.MULTILINE)
-_FIELD = re.compile(r"([A-Z][A-Z0-9])  -(?: |$)|(TY|ER|TI|T1|AB|AN|PY) -(?: |$)")
+START = re.compile(r"^TY\s\s?[-–—]\s", re.MULTILINE)
+# Editors change spaces and dashes. A tag that went unseen would be taken for more of the field above.
+_FIELD = re.compile(r"([A-Z][A-Z0-9])\s\s?[-–—](?:\s|$)")
 _LABELLED_PMID = re.compile(r"^(?:PMID|PubMed ID|MEDLINE):? ?([0-9]+)", re.MULTILINE | re.IGNORECASE)
 _LINKED_PMID = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/([0-9]+)")
 _FROM_PUBMED = re.compile(r"pubmed|medline|nlm", re.IGNORECASE)
@@ -22,7 +23,7 @@ def read(lines: Iterable[str], need_pmid: bool) -> Iterator[Record]:
     tag = ""
     for line in lines:
         if field := _FIELD.match(line):
-            tag, line = field[1] or field[2], line[field.end() :]
+            tag, line = field[1], line[field.end() :]
             if tag == "TY":
                 if fields is not None:
                     raise InputError("a record starts here, but the one before has no `ER  -` line")
