@@ -50,9 +50,7 @@ class Operator:
         def rows_to_look_at() -> int:
             number = published.number if published else 0
             behind = (state for state in partition_states(self.store) if not state.has_sent(number))
-            return sum(
-                1 + s.rows - ((s.backlog_row or 0) if s.backlog_model == number else 0) for s in behind
-            )
+            return sum(1 + s.rows - ((s.backlog_row or 0) if s.backlog_model == number else 0) for s in behind)
 
         self._wait("refresh", unanswered, "refresher")
         published = model_state(self.store).published

@@ -73,9 +73,7 @@ class Supervisor:
                 started, pause = starts.get(child, (-_LONGEST_PAUSE, 1.0))
                 lived = time.monotonic() - started
                 if not child.alive() and lived >= pause:
-                    log.warning(
-                        "The %s ended with status %s. Starting it again.", child.name, child.returncode
-                    )
+                    log.warning("The %s ended with status %s. Starting it again.", child.name, child.returncode)
                     starts[child] = (
                         time.monotonic(),
                         1 if lived > 2 * _LONGEST_PAUSE else min(2 * pause, _LONGEST_PAUSE),

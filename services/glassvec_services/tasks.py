@@ -38,9 +38,7 @@ class TaskRunner:
         self._leased = task
         try:
             try:
-                result = STEPS[task.step](
-                    self.job(task.attempt, task.generation), task.number, *task.arguments
-                )
+                result = STEPS[task.step](self.job(task.attempt, task.generation), task.number, *task.arguments)
                 metrics.TASKS.labels(task.step).inc()
             except Fenced:
                 raise

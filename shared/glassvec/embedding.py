@@ -19,9 +19,7 @@ _DECIMALS = 3
 
 def embed(model: Model, segment: Segment, wanted: Array) -> Iterator[tuple[int, bytes | Reason]]:
     """For each wanted article: its index in the segment, and its message or the reason that it has none."""
-    vectors = model.implicit_vectors(
-        model.terms_of(segment.texts, wanted & (segment.eligibility == ELIGIBLE))
-    )
+    vectors = model.implicit_vectors(model.terms_of(segment.texts, wanted & (segment.eligibility == ELIGIBLE)))
     weights = (vectors.weights / SCALE).round(_DECIMALS).astype(np.float32)
     terms, starts = model.names[vectors.ids], vectors.starts.tolist()
     pmids, years, retracted = segment.pmids.tolist(), segment.years.tolist(), segment.retracted.tolist()

@@ -186,15 +186,13 @@ def test_reembed_sends_the_chosen_or_all_with_the_current_model(service):
     service.check()
 
 
-@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("topic", [topic for topic in TOPICS if topic != "ledger"])
 def test_messages_follow_their_schemas(service, topic):
     service.feed([Record(next(_unused), "A title alone")])
     service.catch_up()
     schema = orjson.loads(files("glassvec").joinpath("schemas", f"{topic}.json").read_bytes())
     lines = json_lines(service.run("tail", topic, "--from-start", "--until-end").stdout)
-    values = [
-        line["value"] for line in lines if line["value"] and (topic != "records" or line["key"] != "key")
-    ]
+    values = [line["value"] for line in lines if line["value"] and (topic != "records" or line["key"] != "key")]
     assert values
     for value in values[:30] + values[-30:]:
         jsonschema.validate(value, schema)

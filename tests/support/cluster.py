@@ -154,9 +154,7 @@ class Cluster:
         } | {current.number: current}
         for model in models.values():
             assert model.vocabulary.ids.items() <= ids.items()
-            assert 2 * model.articles >= current.articles, (
-                "a vector of a much smaller model was not sent again"
-            )
+            assert 2 * model.articles >= current.articles, "a vector of a much smaller model was not sent again"
         reasons = defaultdict(set)
         for _, reject in self.messages("rejects"):
             reasons[reject["pmid"]].add(reject["reason"])
@@ -165,9 +163,7 @@ class Cluster:
             segment, live = corpus.articles(name)
             named = np.array([numbers.get(pmid, current.number) for pmid in segment.pmids.tolist()])
             starts, terms = current.terms_of(segment.texts, live & (segment.eligibility == ELIGIBLE))
-            assert (current.admitted[terms] <= np.repeat(named, np.diff(starts))).all(), (
-                "a new term was missed"
-            )
+            assert (current.admitted[terms] <= np.repeat(named, np.diff(starts))).all(), "a new term was missed"
             for number in np.unique(named[live]).tolist():
                 for index, result in embed(models[number], segment, live & (named == number)):
                     pmid = int(segment.pmids[index])

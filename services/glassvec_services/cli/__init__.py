@@ -46,9 +46,7 @@ def main() -> None:
     except (GlassvecError, OSError) as error:
         _fail(str(error), 1)
     except Exception as error:
-        server = {"redis": "Redis", "kafka": "Kafka", "aiokafka": "Kafka"}.get(
-            type(error).__module__.split(".")[0]
-        )
+        server = {"redis": "Redis", "kafka": "Kafka", "aiokafka": "Kafka"}.get(type(error).__module__.split(".")[0])
         if server is None:
             raise
         _fail(f"{server}: {error}", 1)

@@ -54,9 +54,7 @@ def run_demo(servers: Servers) -> None:
             _show_counts(week, refreshed - applied, refreshed - begun)
         _show_changes(week, deployment)
     print(f"\nIn all {time.monotonic() - started:.0f} s. To keep a service running: glassvec up FILE...")
-    print(
-        "Data: Courtesy of the U.S. National Library of Medicine. These files are from 2020 and 2021, not current."
-    )
+    print("Data: Courtesy of the U.S. National Library of Medicine. These files are from 2020 and 2021, not current.")
 
 
 @contextmanager
@@ -90,9 +88,7 @@ Week = dict[Topic, list[tuple[bytes | None, bytes | None]]]
 class _Subscriber:
     def __init__(self, deployment: Deployment) -> None:
         self._deployment = deployment
-        self._positions: dict[Topic, dict[int, int]] = {
-            t: {} for t in ("vectors", "synonyms", "models", "rejects")
-        }
+        self._positions: dict[Topic, dict[int, int]] = {t: {} for t in ("vectors", "synonyms", "models", "rejects")}
 
     def read_new_messages(self) -> Week:
         week: Week = {}

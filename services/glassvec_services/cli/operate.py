@@ -73,9 +73,7 @@ def status(*, json: bool = False, servers: Servers = SERVERS) -> None:
     write_lines([orjson.dumps(facts) if json else describe_status(facts).encode()])
 
 
-def tail(
-    topic: Topic, /, *, from_start: bool = False, until_end: bool = False, servers: Servers = SERVERS
-) -> None:
+def tail(topic: Topic, /, *, from_start: bool = False, until_end: bool = False, servers: Servers = SERVERS) -> None:
     """Print a topic's messages as JSON Lines of {"key", "value"}. A tombstone's value is null.
 
     Parameters
@@ -91,9 +89,7 @@ def tail(
 
     with suppress(KeyboardInterrupt), closing(Reader(servers.running(), topic)) as reader:
         ends = reader.ends()
-        for messages in reader.read(
-            dict.fromkeys(ends, 0) if from_start else ends, ends if until_end else None
-        ):
+        for messages in reader.read(dict.fromkeys(ends, 0) if from_start else ends, ends if until_end else None):
             write_lines(_as_line(message, is_ours=topic != "records") for message in messages)
 
 

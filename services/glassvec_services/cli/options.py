@@ -45,9 +45,7 @@ class Servers(Deployment):
     def running(self, otherwise: str = "set GLASSVEC_KAFKA and GLASSVEC_REDIS") -> Deployment:
         if deployment := self.find():
             return deployment
-        raise GlassvecError(
-            f"No service is running in {self.local_home}. Start `glassvec up`, or {otherwise}."
-        )
+        raise GlassvecError(f"No service is running in {self.local_home}. Start `glassvec up`, or {otherwise}.")
 
 
 @Parameter(name="*", group=Group("Model", sort_key=1))

@@ -33,9 +33,7 @@ def read(*files: Input) -> None:
     found = _found(files)
     with progress("read", size_of(found)) as advance:
         for file in found:
-            write_lines(
-                map(encode, read_records(file, need_pmid=False, need_abstracts=False, progress=advance))
-            )
+            write_lines(map(encode, read_records(file, need_pmid=False, need_abstracts=False, progress=advance)))
 
 
 def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
@@ -56,20 +54,12 @@ def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
     if not outcome.summary["terms"]:
         least = settings.thresholds(len(corpus))
         where = f"{least.titles} titles" if least.titles else f"{least.articles} articles"
-        raise GlassvecError(
-            f"No word occurs in {where} of these {len(corpus):,}, so there is no model. Add more."
-        )
+        raise GlassvecError(f"No word occurs in {where} of these {len(corpus):,}, so there is no model. Add more.")
     folder.save(out, outcome.model, outcome.synonyms, outcome.summary)
-    say(
-        "{out}: {articles:,} articles, {terms:,} terms, {synonyms:,} synonym pairs.".format(
-            out=out, **outcome.summary
-        )
-    )
+    say("{out}: {articles:,} articles, {terms:,} terms, {synonyms:,} synonym pairs.".format(out=out, **outcome.summary))
 
 
-def embed(
-    *files: Input, kind: VectorKind = "implicit", model: Folder = None, servers: Servers = SERVERS
-) -> None:
+def embed(*files: Input, kind: VectorKind = "implicit", model: Folder = None, servers: Servers = SERVERS) -> None:
     """Print the vector of each article in files as JSON Lines, as subscribers receive it.
 
     Parameters
@@ -94,10 +84,7 @@ def embed(
             reasons.update(result for result in results if isinstance(result, str))
             advance(len(results))
     without = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
-    say(
-        f"{len(corpus) - reasons.total():,} {kind} vectors."
-        + (f" Articles with none: {without}." if without else "")
-    )
+    say(f"{len(corpus) - reasons.total():,} {kind} vectors." + (f" Articles with none: {without}." if without else ""))
 
 
 def related(
@@ -129,9 +116,8 @@ def related(
     found = similarity.find_term(loaded, " ".join(term))
     neighbours = similarity.related(loaded, found, metric, top)
     if not neighbours:
-        say(
-            f"{loaded.vocabulary.terms[found]!r} has no vector: on its own it is in {loaded.frequencies[found]} articles."
-        )
+        name, articles = loaded.vocabulary.terms[found], loaded.frequencies[found]
+        say(f"{name!r} has no vector: outside longer phrases it is in {articles} articles.")
     elif json:
         write_lines(orjson.dumps(neighbour._asdict()) for neighbour in neighbours)
     else:

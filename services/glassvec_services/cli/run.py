@@ -76,9 +76,7 @@ def up(
             signal.pause()
 
 
-def start_services(
-    supervisor: "Supervisor", workers: int, refresher: RefresherOptions, worker: WorkerOptions
-) -> None:
+def start_services(supervisor: "Supervisor", workers: int, refresher: RefresherOptions, worker: WorkerOptions) -> None:
     from glassvec_services.refresher.leader import check_settings
     from glassvec_services.service import open_store
 
@@ -117,9 +115,7 @@ def feed_files(deployment: Deployment, files: list[Path]) -> int:
     return sent
 
 
-def worker(
-    *, options: WorkerOptions = WORKER, metrics: MetricsOptions = METRICS, servers: Servers = SERVERS
-) -> None:
+def worker(*, options: WorkerOptions = WORKER, metrics: MetricsOptions = METRICS, servers: Servers = SERVERS) -> None:
     """Run one worker: it applies records, sends vectors and computes its share of each refresh."""
     deployment = servers.running()
     from glassvec_services.worker.app import run_worker

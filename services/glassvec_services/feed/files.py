@@ -33,9 +33,7 @@ class Feed:
         return sent
 
     def send(self, records: Iterable[Record]) -> int:
-        messages = (
-            Message("records", pmid_key(r.pmid), encode(r), home_of(r.pmid, self.partitions)) for r in records
-        )
+        messages = (Message("records", pmid_key(r.pmid), encode(r), home_of(r.pmid, self.partitions)) for r in records)
         sent = 0
         while some := list(islice(messages, _UNCONFIRMED_RECORDS)):
             self.sender.send(some)

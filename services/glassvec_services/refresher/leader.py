@@ -73,8 +73,7 @@ class Leader:
             self.close()
             raise
         self._partitions = [
-            Articles(self._store, number, service.origin.partitions)
-            for number in range(service.origin.partitions)
+            Articles(self._store, number, service.origin.partitions) for number in range(service.origin.partitions)
         ]
 
     def close(self) -> None:
@@ -142,9 +141,7 @@ class Leader:
             settings=self._settings,
             articles=sum(state.articles for state in states),
             segments=[
-                p.parse_name(key)
-                for p, keys in zip(self._partitions, results[2::3], strict=True)
-                for key in keys
+                p.parse_name(key) for p, keys in zip(self._partitions, results[2::3], strict=True) for key in keys
             ],
         )
         blobs = RedisBlobs(self._store, self._begin_attempt(cut.generation))
@@ -169,9 +166,7 @@ class Leader:
 
         self._check_same_redis()
         outdated = self._publisher.outdated_through(job.plan.articles)
-        published = Published(
-            **asdict(cut), summary=summary, time=self._store.now(), outdated_through=outdated
-        )
+        published = Published(**asdict(cut), summary=summary, time=self._store.now(), outdated_through=outdated)
         with self.commit(published=published, pending=None) as pipe:
             pipe.delete(self._store.key("attempt"))
         reached("model published")
@@ -195,9 +190,7 @@ class Leader:
 
         def run(step: Step, count: int, *arguments: str) -> Iterator[Arrays]:
             name = self._service.facts["step"] = describe(step, arguments)
-            tasks = [
-                Task(attempt, generation, step.__name__, list(arguments), number) for number in range(count)
-            ]
+            tasks = [Task(attempt, generation, step.__name__, list(arguments), number) for number in range(count)]
             with metrics.STEP_SECONDS.labels(name).time():
                 with self.commit() as pipe:
                     if tasks:

@@ -26,9 +26,7 @@ return 1
 """
 
 
-def run_refresher(
-    deployment: Deployment, endpoint: metrics.Endpoint, settings: ModelSettings, every: float
-) -> None:
+def run_refresher(deployment: Deployment, endpoint: metrics.Endpoint, settings: ModelSettings, every: float) -> None:
     service = Service("refresher", deployment, endpoint)
     check_settings(service.store, settings)
     tasks, script = TaskRunner(service), service.store.redis.register_script(_HOLD_LEASE)

@@ -43,9 +43,7 @@ class Publisher:
 
     def outdated_through(self, articles: int) -> int:
         """The last model that had seen under half of this many articles, or 0."""
-        return int(
-            max((n for n, model in self._models.items() if 2 * model["articles"] < articles), default=0)
-        )
+        return int(max((n for n, model in self._models.items() if 2 * model["articles"] < articles), default=0))
 
     def publish(self, outcome: Outcome) -> dict[str, Any]:
         """Send the changed synonyms and the model's summary in one transaction. Returns the summary."""
@@ -61,10 +59,7 @@ class Publisher:
         self._sender.send(
             [
                 *(Message("synonyms", key, None) for key in withdrawn),
-                *(
-                    Message("synonyms", key, pair_value(pair, number, self.space))
-                    for key, pair in sent.items()
-                ),
+                *(Message("synonyms", key, pair_value(pair, number, self.space)) for key, pair in sent.items()),
                 Message("models", b"%d" % number, orjson.dumps(summary)),
             ]
         )
@@ -74,9 +69,7 @@ class Publisher:
         return summary
 
     def _announce_terms(self, ids: Mapping[str, int]) -> None:
-        terms = (
-            {"id": n, "term": term, "kind": kind_of(term), "space": self.space} for term, n in ids.items()
-        )
+        terms = ({"id": n, "term": term, "kind": kind_of(term), "space": self.space} for term, n in ids.items())
         self._sender.send(Message("terms", str(term["id"]).encode(), orjson.dumps(term)) for term in terms)
         reached("terms announced")
 

@@ -20,9 +20,7 @@ Commit = Callable[[], AbstractContextManager[Any]]
 _LEAST_LIVE_SHARE = 0.85
 
 
-def reclaim(
-    store: Store, published: Published | None, partitions: Sequence[Articles], commit: Commit
-) -> None:
+def reclaim(store: Store, published: Published | None, partitions: Sequence[Articles], commit: Commit) -> None:
     """Only between refreshes: a cut in progress names segments, and builds on the model before."""
     generations = [name.decode() for name in store.redis.smembers(store.key("generations"))]
     with commit() as pipe:

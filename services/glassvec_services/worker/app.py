@@ -35,9 +35,7 @@ def run_worker(deployment: Deployment, endpoint: Endpoint, kinds: Sequence[Vecto
         asyncio.run(_serve(service, inbox, unused_data, ingest, lambda: _compute_tasks(service, tasks)))
 
 
-async def _serve(
-    service: Service, inbox: Inbox, datadir: str, ingest: Ingest, compute: Callable[[], None]
-) -> None:
+async def _serve(service: Service, inbox: Inbox, datadir: str, ingest: Ingest, compute: Callable[[], None]) -> None:
     """Run until told to stop. An unexpected error ends the process: a restarted agent would hide it."""
     errors: list[BaseException] = []
 

@@ -78,9 +78,7 @@ def plan_batch(
             batch.outcomes["malformed"] += 1
         elif (home := home_of(record.pmid, partitions)) != partition:
             origin = [(messages.FORWARDED, f"{partition}:{message.offset}".encode())]
-            batch.outgoing.append(
-                Message("records", messages.pmid_key(record.pmid), encode(record), home, origin)
-            )
+            batch.outgoing.append(Message("records", messages.pmid_key(record.pmid), encode(record), home, origin))
             batch.outcomes["forwarded"] += 1
         elif message.headers and _was_forwarded_before(message, batch.forwarded):
             batch.outcomes["unchanged"] += 1
@@ -99,9 +97,7 @@ def _decoded(message: Received, batch: Batch) -> Record | None:
         return decode(message.value)
     except InputError as error:
         key = message.key or b""
-        batch.reject(
-            "malformed", int(key) if key.isdigit() and len(key) < 19 else None, message.offset, str(error)
-        )
+        batch.reject("malformed", int(key) if key.isdigit() and len(key) < 19 else None, message.offset, str(error))
         return None
 
 

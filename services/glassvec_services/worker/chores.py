@@ -86,15 +86,11 @@ def _reembed(partition: Partition, current: Current, request: Reembedding, row: 
     )
 
 
-def _send(
-    partition: Partition, current: Current, stored: StoredSegment, due: Array, cause: str, **place: Any
-) -> None:
+def _send(partition: Partition, current: Current, stored: StoredSegment, due: Array, cause: str, **place: Any) -> None:
     batch, sent = partition.new_batch(), stored.sent
     if due.any():
         sent = partition.embed(batch, stored.segment, due, sent, current)
-        partition.withdraw(
-            batch, stored.segment.pmids[(sent == REJECTED) & (stored.sent != REJECTED)].tolist()
-        )
+        partition.withdraw(batch, stored.segment.pmids[(sent == REJECTED) & (stored.sent != REJECTED)].tolist())
         partition.articles.fence.read()  # What was read above was still this owner's.
         partition.send(batch, cause)
     with partition.articles.commit(**place) as pipe:

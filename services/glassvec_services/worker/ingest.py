@@ -100,9 +100,7 @@ class Ingest:
                 partition.articles.fence.read()
                 partition.reembedding = next(iter(self._service.control.reembeddings(number)), None)
                 if (lag := self._ends[number] - partition.position) < 0:
-                    raise GlassvecError(
-                        f"Kafka has lost records of partition {number} that Redis counts. {RESTORE}"
-                    )
+                    raise GlassvecError(f"Kafka has lost records of partition {number} that Redis counts. {RESTORE}")
                 metrics.LAG.labels(number).set(lag)
 
     def _apply(self, partition: Partition, batch: list[Received]) -> None:
@@ -132,10 +130,7 @@ class Ingest:
         batch: list[Received] = []
         for messages in self._reader.read({number: partition.position}, {number: end}):
             batch += messages
-            if (
-                len(batch) >= BATCH_RECORDS
-                or sum(len(message.value or b"") for message in batch) > _BATCH_BYTES
-            ):
+            if len(batch) >= BATCH_RECORDS or sum(len(message.value or b"") for message in batch) > _BATCH_BYTES:
                 end = batch[-1].offset + 1
                 break
         partition.apply(batch, end, self._current)

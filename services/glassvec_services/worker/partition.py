@@ -72,16 +72,12 @@ class Partition:
         rows = {record.pmid: row for row, (_, record) in enumerate(added, before.rows)}
         for pmid in batch.changed:
             batch.entries[pmid] = batch.entries[pmid]._replace(row=rows.get(pmid, NO_ROW))
-        segment = (
-            Segment.from_records([r for _, r in added], [o for o, _ in added], before.rows) if added else None
-        )
+        segment = Segment.from_records([r for _, r in added], [o for o, _ in added], before.rows) if added else None
 
         # 2. Work out the last word on every PMID that changed.
         withdrawn = set(batch.known)
         if segment:
-            sent = self.embed(
-                batch, segment, np.ones(len(segment), bool), np.zeros(len(segment), "i4"), current
-            )
+            sent = self.embed(batch, segment, np.ones(len(segment), bool), np.zeros(len(segment), "i4"), current)
             withdrawn.difference_update(segment.pmids[sent > 0].tolist())
         self.withdraw(batch, sorted(withdrawn))
 
@@ -108,9 +104,7 @@ class Partition:
         for outcome, count in batch.outcomes.items():
             metrics.RECORDS.labels(outcome).inc(count)
 
-    def embed(
-        self, batch: Batch, segment: Segment, wanted: Array, sent: Array, current: Current | None
-    ) -> Array:
+    def embed(self, batch: Batch, segment: Segment, wanted: Array, sent: Array, current: Current | None) -> Array:
         """Add the wanted articles' vectors or rejects to the batch. Returns `sent` as it will then be."""
         results: Iterable[tuple[int, bytes | Reason]]
         if current and self.kinds:
@@ -130,9 +124,7 @@ class Partition:
 
     def withdraw(self, batch: Batch, pmids: Iterable[int]) -> None:
         topics = VECTOR_TOPICS.values()
-        batch.outgoing += [
-            Message(topic, pmid_key(pmid), None, self.number) for pmid in pmids for topic in topics
-        ]
+        batch.outgoing += [Message(topic, pmid_key(pmid), None, self.number) for pmid in pmids for topic in topics]
 
     def send(self, batch: Batch, cause: str) -> None:
         self._sender.send(batch.outgoing)

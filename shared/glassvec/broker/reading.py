@@ -48,9 +48,7 @@ class Reader:
         """By partition, the offset after the last message that can be read without waiting."""
         return self._ends(self._consumer)
 
-    def read(
-        self, starts: Mapping[int, int], ends: Mapping[int, int] | None = None
-    ) -> Iterator[list[Received]]:
+    def read(self, starts: Mapping[int, int], ends: Mapping[int, int] | None = None) -> Iterator[list[Received]]:
         """Lists of messages from `starts` up to `ends`, or without end. A list may be empty."""
         places = [self._partitions[p] for p, start in starts.items() if ends is None or start < ends[p]]
         if not places:
@@ -65,16 +63,12 @@ class Reader:
             yield [m for some in polled for m in some if ends is None or m.offset < ends[m.partition]]
             if ends is not None:
                 positions = {place: self._consumer.position(place, 1000) or 0 for place in places}
-                self._consumer.pause(
-                    *(place for place in places if positions[place] >= ends[place.partition])
-                )
+                self._consumer.pause(*(place for place in places if positions[place] >= ends[place.partition]))
                 places = [place for place in places if positions[place] < ends[place.partition]]
                 if positions != reached:
                     reached, since = positions, time.monotonic()
                 elif time.monotonic() - since > _PATIENCE_SECONDS:
-                    raise BrokerUnreachable(
-                        f"Kafka has sent nothing of {self._name} for {_PATIENCE_SECONDS} s."
-                    )
+                    raise BrokerUnreachable(f"Kafka has sent nothing of {self._name} for {_PATIENCE_SECONDS} s.")
 
     def close(self) -> None:
         for consumer in filter(None, (self._consumer, self._uncommitted)):

@@ -20,7 +20,7 @@ _CONFIGS: dict[Topic, dict[str, str]] = {
     # Compaction would keep a PMID's last message, which need not be its highest revision.
     "records": {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"},
     "rejects": {"cleanup.policy": "delete", "retention.ms": _NINETY_DAYS},
-    **dict.fromkeys([*VECTOR_TOPICS.values(), "synonyms", "terms", "models"], _COMPACTED),
+    **dict.fromkeys([*VECTOR_TOPICS.values(), "synonyms", "terms", "models", "ledger"], _COMPACTED),
 }
 _BY_PMID: set[Topic] = {"records", "rejects", *VECTOR_TOPICS.values()}
 
@@ -75,16 +75,12 @@ def ensure_topics(deployment: Deployment) -> RecordsTopic:
         if missing:
             for result in admin.create_topics(missing, raise_errors=False)["topics"]:
                 if result["error_code"] and for_code(result["error_code"]) is not TopicAlreadyExistsError:
-                    raise GlassvecError(
-                        f"Cannot create the topic {result['name']}: {result['error_message']}"
-                    )
+                    raise GlassvecError(f"Cannot create the topic {result['name']}: {result['error_message']}")
             admin.wait_for_topics(list(missing), timeout_ms=60_000)
         described = {topic["name"]: topic for topic in admin.describe_topics(list(sizes))}
         for name, size in sizes.items():
             if (found := len(described[name]["partitions"])) != size:
-                raise GlassvecError(
-                    f"The topic {name} has {found} partitions, not {size}. That cannot change."
-                )
+                raise GlassvecError(f"The topic {name} has {found} partitions, not {size}. That cannot change.")
         _check_retention(admin, {name: topic for topic, name in names.items() if name in existing})
         return RecordsTopic(str(described[names["records"]]["topic_id"]), wanted)
 

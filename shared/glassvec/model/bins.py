@@ -62,9 +62,7 @@ def _bin_starts(pairs: Array, bin_size: int) -> Array:
 
 
 @kernel
-def _tally(
-    histogram: Array, first: int, starts: Array, columns: Array, counts: Array, frequencies: Array
-) -> None:
+def _tally(histogram: Array, first: int, starts: Array, columns: Array, counts: Array, frequencies: Array) -> None:
     for row in range(len(starts) - 1):
         frequency = frequencies[first + row]
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):

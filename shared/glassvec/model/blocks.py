@@ -46,9 +46,7 @@ class Block(NamedTuple):
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Block":
         starts = arrays["starts"]
-        return cls(
-            int(arrays["first"]), starts, *_widen(starts, arrays["gaps"], arrays["counts"], arrays["large"])
-        )
+        return cls(int(arrays["first"]), starts, *_widen(starts, arrays["gaps"], arrays["counts"], arrays["large"]))
 
 
 def block_edges(frequencies: Array, before: list[int]) -> list[int]:

@@ -24,9 +24,7 @@ def check_target(folder: Path) -> None:
         raise GlassvecError(f"{folder} is a file. Give --out a folder.")
     ours = _files(_manifest(folder)) if (folder / _MANIFEST).exists() else set()
     if others := sorted({path.name for path in folder.iterdir()} - ours):
-        raise GlassvecError(
-            f"{folder} holds {others[0]}, which is not part of a model. Choose another folder."
-        )
+        raise GlassvecError(f"{folder} holds {others[0]}, which is not part of a model. Choose another folder.")
 
 
 def save(folder: Path, model: Model, synonyms: list[Pair], summary: dict[str, Any]) -> None:

@@ -47,9 +47,7 @@ def merge(parts: Iterable[PhraseCounts]) -> PhraseCounts:
 def _summed(parts: list[PhraseCounts]) -> PhraseCounts:
     keys, rows = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
     columns = np.concatenate([part.counts for part in parts]).T
-    return PhraseCounts(
-        keys, np.stack([np.bincount(rows, c, len(keys)) for c in columns], 1).astype(np.int32)
-    )
+    return PhraseCounts(keys, np.stack([np.bincount(rows, c, len(keys)) for c in columns], 1).astype(np.int32))
 
 
 def choose_phrases(found: PhraseCounts, words: Vocabulary, least: Thresholds) -> list[str]:
@@ -72,9 +70,7 @@ def choose_phrases(found: PhraseCounts, words: Vocabulary, least: Thresholds) ->
     texts = words.unit_texts
     chosen = np.stack([articles, first, second, third], axis=1)[bigrams | trigrams].tolist()
     ranked = sorted(
-        (-n, f"{texts[a]} {texts[b]} {texts[c]}".rstrip())
-        for n, a, b, c in chosen
-        if texts[a] not in NEVER_FIRST
+        (-n, f"{texts[a]} {texts[b]} {texts[c]}".rstrip()) for n, a, b, c in chosen if texts[a] not in NEVER_FIRST
     )
     return [phrase for _, phrase in ranked]
 
@@ -88,9 +84,7 @@ def _may_join(pairs: Array, first: int, second: int) -> bool:
 
 
 @kernel
-def _candidates(
-    tokens: Array, spans: Array, wanted: Array, units: Array, pairs: Array
-) -> tuple[Array, Array]:
+def _candidates(tokens: Array, spans: Array, wanted: Array, units: Array, pairs: Array) -> tuple[Array, Array]:
     keys = np.empty(2 * len(tokens), np.int64)
     counts = np.zeros((2 * len(tokens), 3), np.int8)
     # Where a key was last listed, chained by a small hash of it. Links to earlier articles end the search.

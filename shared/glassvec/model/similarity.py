@@ -43,9 +43,7 @@ def related(model: Model, term: int, metric: Metric, top: int) -> list[Neighbour
     best = order[: min(top, np.count_nonzero(scores[order]))]
     lower = np.searchsorted(scores[order][::-1], scores[best])
     return [
-        Neighbour(
-            model.vocabulary.terms[other], round(float(scores[other]), 4), round(100 * n / len(others), 3)
-        )
+        Neighbour(model.vocabulary.terms[other], round(float(scores[other]), 4), round(100 * n / len(others), 3))
         for other, n in zip(best.tolist(), lower.tolist(), strict=True)
     ]
 

@@ -79,9 +79,7 @@ class Articles:
         live = live_rows(dead, name.end - first)[places] & (segment.rows >= row)
         return StoredSegment(segment, live, padded(np.frombuffer(sent, "<i4"), name.end - first)[places])
 
-    def entries(
-        self, pmids: Collection[int], read: Callable[..., list[Any]] | None = None
-    ) -> dict[int, Entry]:
+    def entries(self, pmids: Collection[int], read: Callable[..., list[Any]] | None = None) -> dict[int, Entry]:
         buckets = self._buckets(pmids)
 
         def ask(pipe: Any) -> Any:
@@ -103,9 +101,7 @@ class Articles:
 
     def write_deaths(self, pipe: Any, rows: Collection[int]) -> None:
         if rows:
-            pipe.execute_command(
-                "BITFIELD", self.dead_key, *(w for row in rows for w in ("SET", "u1", row, 1))
-            )
+            pipe.execute_command("BITFIELD", self.dead_key, *(w for row in rows for w in ("SET", "u1", row, 1)))
 
     def write_sent(self, pipe: Any, rows: Array, sent: Array) -> None:
         """For the rows of one segment. Rows that were merged away between them are dead, so any value does."""

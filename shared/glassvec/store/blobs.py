@@ -37,9 +37,7 @@ class RedisBlobs:
         for n in range(further, -1, -1):
             piece = data[n * _PIECE : (n + 1) * _PIECE]
             field, value = (f"{name}#{n}", piece) if n else (name, further.to_bytes(_HEADER) + piece)
-            if not self._put(
-                [self._store.key("attempt"), self._store.key(group)], [self._attempt, field, value]
-            ):
+            if not self._put([self._store.key("attempt"), self._store.key(group)], [self._attempt, field, value]):
                 raise Fenced("this attempt at a refresh is over")
 
     def _piece(self, group: str, field: str) -> bytes:

@@ -50,9 +50,7 @@ class Store:
 
     def origin(self) -> Origin:
         if (stored := self.redis.get(self.key("origin"))) is None:
-            raise StoreEmpty(
-                f"Redis holds no glassvec state. Start the service, or if it was lost: {RESTORE}"
-            )
+            raise StoreEmpty(f"Redis holds no glassvec state. Start the service, or if it was lost: {RESTORE}")
         values = orjson.loads(stored)
         check_versions("The state in Redis", values["format"], values["tokenizer"], RESTORE)
         return Origin(**values)
@@ -75,9 +73,7 @@ class Store:
         pattern = re.sub(r"([*?\[\]\\])", r"\\\1", self._prefix)
         self.redis.delete(self.key("origin"))
         self.redis.delete(self.key("attempt"), *self.redis.scan_iter(f"{pattern}state:*", count=5000))
-        keys = (
-            k for k in self.redis.scan_iter(f"{pattern}*", count=5000) if k != self.key("services").encode()
-        )
+        keys = (k for k in self.redis.scan_iter(f"{pattern}*", count=5000) if k != self.key("services").encode())
         while some := list(islice(keys, 1000)):
             self.redis.unlink(*some)
 

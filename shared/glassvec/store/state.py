@@ -77,9 +77,7 @@ class ModelState(_State):
     def from_bytes(cls, data: bytes | None) -> Self:
         values = orjson.loads(data) if data else asdict(cls())
         published, pending = values.pop("published"), values.pop("pending")
-        return cls(
-            **values, published=published and Published(**published), pending=pending and Cut(**pending)
-        )
+        return cls(**values, published=published and Published(**published), pending=pending and Cut(**pending))
 
 
 def partition_key(store: Store, partition: int) -> str:

@@ -11,9 +11,7 @@ _NOUNS = """
     relevance result review setting significance statement study subject summary unassigned unlabelled
 """
 LABEL_WORDS = frozenset(noun + ending for noun in _NOUNS.split() for ending in ("", "s"))
-_OTHER_WORDS = frozenset(
-    {"and", "clinical", "key", "level", "main", "of", "presentation", "s", "the", "trial"}
-)
+_OTHER_WORDS = frozenset({"and", "clinical", "key", "level", "main", "of", "presentation", "s", "the", "trial"})
 _SHAPE = re.compile(r" *[A-Z][A-Za-z ,/&()-]+")
 _LONGEST = 80
 _TRUNCATED = re.compile(r"\(ABSTRACT TRUNCATED(?: AT \d+ WORDS)?\)")

@@ -54,9 +54,7 @@ def tokenize(articles: Iterable[tuple[str, str]]) -> Texts:
     data = np.frombuffer(bytearray(b"\n").join([*encoded, b" "]), np.uint8)
     ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
     distinct, chunks, spans = _cut(data, ends, _CLASSES)
-    pieces = [
-        (chunk,) if chunk.isalnum() else _split(chunk) for chunk in distinct.tobytes().split(b"\n")[:-1]
-    ]
+    pieces = [(chunk,) if chunk.isalnum() else _split(chunk) for chunk in distinct.tobytes().split(b"\n")[:-1]]
     forms, numbers = _number(list(chain.from_iterable(pieces)))
     starts = starts_of(np.fromiter(map(len, pieces), np.int64, len(pieces)))
     return _tidy(forms, *_expand(chunks, spans, starts, numbers))
