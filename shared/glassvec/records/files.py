@@ -87,9 +87,9 @@ def _holds_records(path: Path) -> bool:
         return True  # Even if it is damaged: that must be an error, not a gap.
     try:
         with open_bytes(path) as stream:
-            next(formats.read(stream, need_pmid=False, need_abstracts=False))
-    except (InputError, StopIteration) as reason:
-        log.warning("Passing over %s: %s", path, str(reason) or "the file holds no records")
+            formats.read(stream, need_pmid=False, need_abstracts=False)
+    except InputError as reason:
+        log.warning("Passing over %s: %s", path, reason)
         return False
     return True
 

@@ -13,16 +13,19 @@ _XML = re.compile(r"\s*<")
 
 
 def read(stream: io.BufferedReader, need_pmid: bool, need_abstracts: bool) -> Iterator[Record]:
+    """An unknown format raises InputError at once; a fault in a known one, when it is reached."""
     start = stream.peek()
     _refuse_binary(start)
     text = re.sub(r"\r\n?", "\n", start.decode("utf-8-sig", "replace"))
     if _XML.match(text):
         from glassvec.records import nlm_xml
 
-        yield from nlm_xml.read(stream)
-        return
+        return nlm_xml.read(stream)
     lines = Lines(stream)
-    records = _text_reader(text, lines, need_pmid, need_abstracts)
+    return _naming_the_line(_text_reader(text, lines, need_pmid, need_abstracts), lines)
+
+
+def _naming_the_line(records: Iterator[Record], lines: Lines) -> Iterator[Record]:
     try:
         yield from records
     except InputError as error:

@@ -31,9 +31,7 @@ _RECORD_END = re.compile(rb".*</Pubmed(?:Book)?Article\s*>", re.DOTALL)
 _MISC = rb"(?>(?:\s|<\?.*?\?>|<!--.*?-->)*)"
 _START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?P<prolog>" + _MISC + rb")"
-    rb"(?P<doctype>(?i:<!DOCTYPE)\s[^>\[]*+>)?"
-    + _MISC
-    + rb"""<(?P<root>[\w:.-]++)(?:[^>"']|"[^"]*"|'[^']*')*>""",
+    rb"(?P<doctype>(?i:<!DOCTYPE)\s[^>\[]*+>)?" + _MISC + rb"""<(?P<root>[\w:.-]++)(?:[^>"']|"[^"]*"|'[^']*')*>""",
     re.DOTALL,
 )
 _UNUSUAL_HEAD = re.compile(rb"""encoding\s*=\s*["'](?!(?i:utf-8))|xmlns\s*=""")
@@ -75,8 +73,11 @@ class _NoTree:
 
 
 def read(stream: io.BufferedReader) -> Iterator[Record]:
-    """The records in file order."""
-    frame, line = _read_start(stream)
+    """The records in file order. XML that is not PubMed's is refused at once."""
+    return _read_pieces(stream, *_read_start(stream))
+
+
+def _read_pieces(stream: io.BufferedReader, frame: _Frame, line: int) -> Iterator[Record]:
     unfinished = None
     for piece, parsed in _parse_ahead(_cut(stream, line), frame):
         if unfinished:

@@ -26,9 +26,7 @@ _NAMES = {
 _SEPARATORS = ",\t;|"
 _LINES_SEARCHED = 50
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "[no abstract available]"}
-_FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
-    ("false", "f", "no", "n", "0", ""), False
-)
+_FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0", ""), False)
 
 
 @dataclass(slots=True)
@@ -44,15 +42,9 @@ def find_header(start: str) -> Header | None:
     headers = []
     for number, line in enumerate(start.split("\n")[:_LINES_SEARCHED]):
         for separator in _SEPARATORS:
-            names = [
-                _name(cell)
-                for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            ]
+            names = [_name(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
             columns = {
-                field: names.index(name)
-                for field, known in _NAMES.items()
-                for name in reversed(known)
-                if name in names
+                field: names.index(name) for field, known in _NAMES.items() for name in reversed(known) if name in names
             }
             if "title" in columns or "abstract" in columns:
                 headers.append(Header(number, separator, names, columns))
@@ -74,9 +66,7 @@ def read(lines: Iterable[str], header: Header, need_pmid: bool, need_abstracts: 
                 f" text with {header.separator!r} or a line break in it must be in double quotes"
             )
         cells = {field: row[column].strip() for field, column in header.columns.items() if column < len(row)}
-        yield _record(
-            {field: cell for field, cell in cells.items() if cell.lower() not in _MISSING}, need_pmid
-        )
+        yield _record({field: cell for field, cell in cells.items() if cell.lower() not in _MISSING}, need_pmid)
 
 
 def _name(cell: str) -> str:
@@ -108,9 +98,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         for line in lines:
             size = len(line) + (size if row_lines else 0)
             if size > MAX_RECORD:
-                raise InputError(
-                    f"a row is larger than the limit of {MAX_RECORD >> 20} MB; is a quote left open?"
-                )
+                raise InputError(f"a row is larger than the limit of {MAX_RECORD >> 20} MB; is a quote left open?")
             row_lines.append(line)
             yield line
 

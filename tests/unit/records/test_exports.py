@@ -37,9 +37,7 @@ def ris(records):
 
 
 def pubtator(records):
-    return "\n".join(
-        f"{r.pmid}|t|{r.title}\n{r.pmid}|a|{r.abstract}\n{r.pmid}\t0\t1\tc|SUB\n" for r in records
-    )
+    return "\n".join(f"{r.pmid}|t|{r.title}\n{r.pmid}|a|{r.abstract}\n{r.pmid}\t0\t1\tc|SUB\n" for r in records)
 
 
 def table(separator):
@@ -63,9 +61,7 @@ WRITERS = {
     "semicolons": table(";"),
     "tsv": table("\t"),
 }
-WORDS = st.sampled_from(
-    ["cells", "β-actin", '"so"', "P<0.05;", "a,b", "x|t|y", "title", "TI - ", "{", "&amp;"]
-)
+WORDS = st.sampled_from(["cells", "β-actin", '"so"', "P<0.05;", "a,b", "x|t|y", "title", "TI - ", "{", "&amp;"])
 TEXT = st.lists(WORDS, max_size=12).map(lambda words: " ".join(" ".join(words).split()))
 RECORDS = st.lists(
     st.builds(Record, st.integers(1, 10**9), TEXT, TEXT, st.none() | st.integers(1781, 2100), st.booleans()),

@@ -119,7 +119,8 @@ def test_a_folder(tmp_path, caplog):
 
 def test_a_damaged_file_in_a_folder_is_not_passed_over(tmp_path):
     (tmp_path / "a.xml.gz").touch()
-    assert find_files([tmp_path]) == [tmp_path / "a.xml.gz"]
+    (tmp_path / "b.csv").write_text("pmid,title,abstract\n7,One, two,A\n")
+    assert find_files([tmp_path]) == [tmp_path / "a.xml.gz", tmp_path / "b.csv"]
 
 
 def test_nothing_to_read(tmp_path):
