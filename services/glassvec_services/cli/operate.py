@@ -104,6 +104,19 @@ def _as_line(message: "Received", *, is_ours: bool) -> bytes:
     return orjson.dumps({"key": key, "value": value})
 
 
+def verify(*, servers: Servers = SERVERS) -> None:
+    """Count the stored articles again, and compare that with the counters and the model."""
+    from glassvec.store.connection import RESTORE, Store
+    from glassvec_services.verification import verify_published
+
+    with closing(Store(servers.running())) as store:
+        published, problems = verify_published(store, progress)
+    if problems:
+        write_lines(problem.encode() for problem in problems)
+        raise GlassvecError(f"Model {published.number} in Redis does not match its articles. {RESTORE}")
+    say("Model {model} matches a recount of its {articles:,} articles and {pairs:,} pairs.".format(**published.summary))
+
+
 def reembed(
     *pmids: Count,
     rate: Positive = 2000,
@@ -148,4 +161,4 @@ def restore(
             _say_published(operator.refresh())
 
 
-COMMANDS = refresh, status, tail, reembed, restore
+COMMANDS = refresh, status, tail, verify, reembed, restore

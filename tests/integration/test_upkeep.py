@@ -1,0 +1,105 @@
+"""What an operator does to a service that has been running: verify, hold, change settings, restore."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from glassvec.arrays import pack, unpack
+from glassvec.refresh.job import kept_group
+from glassvec.store.blobs import RedisBlobs, in_one_piece
+from glassvec.store.connection import Origin
+from glassvec.store.models import from_published, load_model
+from tests.support.cluster import Cluster, eventually
+from tests.support.corpora import make_records
+
+ARTICLES = make_records(1500, seed=3)
+
+
+@pytest.fixture(scope="module")
+def service(servers, tmp_path_factory):
+    with closing(Cluster(servers, tmp_path_factory.mktemp("upkeep"), partitions=2)) as cluster:
+        cluster.start("worker")
+        cluster.refresher = cluster.start("refresher")
+        cluster.feed(ARTICLES)
+        cluster.refresh()
+        yield cluster
+
+
+def stored_bytes(service):
+    keys = service.store.redis.scan_iter(service.store.key("*"))
+    return sum(service.store.redis.memory_usage(key, samples=0) or 0 for key in keys)
+
+
+def test_twenty_revisions_leave_redis_about_its_first_size(service):
+    first = stored_bytes(service)
+    for revision in range(20):
+        texts = make_records(len(ARTICLES), seed=100 + revision)
+        service.feed(texts)
+        if revision % 5 == 4:
+            service.refresh()
+    assert stored_bytes(service) <= 1.5 * first
+    service.check()
+
+
+def test_verify_finds_one_wrong_count_and_a_block_with_a_flipped_bit(service):
+    group = kept_group(service.refresh().generation)
+    assert "matches" in service.run("verify").stderr
+    sound = RedisBlobs(service.store).get(group, "full/block/0")
+    arrays = unpack(sound)
+    arrays["counts"][arrays["counts"].argmin()] += 1
+    flipped = sound[:500] + bytes([sound[500] ^ 1]) + sound[501:]
+    try:
+        for damaged, finding in ((pack(arrays), "full counters of 1 terms differ"), (flipped, "row 0 is damaged")):
+            service.store.redis.hset(service.store.key(group), "full/block/0", in_one_piece(damaged))
+            result = service.run("verify", check=False)
+            assert result.returncode == 1
+            assert finding in result.stdout and "glassvec restore" in result.stderr
+    finally:
+        service.store.redis.hset(service.store.key(group), "full/block/0", in_one_piece(sound))
+
+
+def test_a_hold_keeps_the_model_while_articles_flow_and_the_timer_resumes(service):
+    model = service.refresh().number
+    service.run("refresh", "--hold")
+    service.refresher.stop()
+    service.refresher = service.start("refresher", "--refresh-every", 0.2)
+    eventually(lambda: any(facts.get("leads") for facts in service.services("refresher")))
+    service.feed(make_records(1, seed=4, first_pmid=9000))
+    assert "held" in service.run("refresh", check=False).stderr
+    service.catch_up()
+    assert dict(service.messages("vectors"))["9000"]["model"] == model
+    assert len(service.messages("models")) == model
+
+    service.run("refresh", "--resume")
+    service.feed(make_records(1, seed=5, first_pmid=9001))
+    eventually(lambda: len(service.messages("models")) == model + 2)
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [({"format": 99}, "Upgrade glassvec"), ({"tokenizer": 0}, "glassvec restore"), ({}, "another records topic")],
+)
+def test_state_that_does_not_fit_is_refused_at_start(cluster, change, advice):
+    cluster.store.begin(Origin("the id of another topic", 4, **change))
+    refused = cluster.run("worker", check=False)
+    assert refused.returncode == 1 and advice in refused.stderr
+
+
+def test_another_stop_list_is_refused_until_a_restore_that_keeps_the_ids(service, tmp_path):
+    service.refresh()
+    before = from_published(service.store, load_model)
+    (tmp_path / "stop.txt").write_text("\n".join([*before.settings.stopwords, "patient", "patients"]))
+    for child in service.children:
+        child.stop()
+    refused = service.run("refresher", "--stopwords", tmp_path / "stop.txt", check=False)
+    assert refused.returncode == 1
+    assert "another stop list" in refused.stderr and "glassvec restore" in refused.stderr
+
+    service.run("restore", "--stopwords", tmp_path / "stop.txt")
+    after = from_published(service.store, load_model)
+    assert after.settings == replace(before.settings, stopwords=before.settings.stopwords | {"patient", "patients"})
+    assert before.vocabulary.ids.keys() - after.vocabulary.ids.keys() == {"patient"}
+    assert after.vocabulary.ids.items() <= before.vocabulary.ids.items()
+    assert (after.space, after.number) == (before.space, before.number + 1)
+    service.check()

@@ -1,0 +1,191 @@
+"""The commands that need no server, run in this process."""
+
+import io
+import math
+import re
+import sys
+
+import orjson
+import pytest
+
+from glassvec.model.folder import load_model, load_synonyms
+from glassvec.model.vectors import SCALE
+from glassvec.records.codec import encode
+from glassvec.records.record import Record
+from glassvec_services import cli
+from tests.support.cluster import json_lines
+from tests.support.corpora import make_records
+from tests.support.nlm import write_nlm_xml
+
+RECORDS = make_records(400, seed=7)
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("GLASSVEC_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["glassvec", *map(str, arguments)])
+        try:
+            cli.main()
+            ended = 0
+        except SystemExit as exit:
+            ended = exit.code
+        out, err = capsys.readouterr()
+        assert ended == status, err
+        if status:
+            assert out == "" and err.count("\n") == 1
+        return err if status else out
+
+    return run
+
+
+@pytest.fixture
+def articles(tmp_path):
+    write_nlm_xml(tmp_path / "articles.xml.gz", RECORDS)
+    return tmp_path / "articles.xml.gz"
+
+
+@pytest.fixture
+def model(run, articles, tmp_path):
+    run("build", articles, "--out", tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_what_read_prints_builds_the_same_model(run, articles, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(run("read", articles).encode()))))
+    run("build", "-", "--out", tmp_path / "again")
+    assert {f.name: f.read_bytes() for f in model.iterdir()} == {
+        f.name: f.read_bytes() for f in (tmp_path / "again").iterdir()
+    }
+
+
+def test_embed_gives_the_final_state_of_each_article_and_numbers_text_without_a_pmid(run, model, tmp_path):
+    first, second, third = RECORDS[:3]
+    lines = [
+        first,
+        second,
+        Record(first.pmid, deleted=True),
+        Record(0, third.title, third.abstract),
+        Record(9, "Short"),
+    ]
+    (tmp_path / "few.jsonl").write_bytes(b"\n".join(map(encode, lines)))
+    kept, unnamed = json_lines(run("embed", tmp_path / "few.jsonl", "--model", model))
+    assert (kept["pmid"], kept["year"]) == (second.pmid, second.year)
+    assert (unnamed["pmid"], unnamed["record"]) == (None, 4)
+    assert kept["weights"] == sorted(kept["weights"], reverse=True)
+    assert [load_model(model).vocabulary.terms[n] for n in kept["ids"]] == kept["terms"]
+
+
+def plain_score(metric, ours, theirs, other):
+    shared = ours.keys() & theirs.keys()
+    if metric == "direct":
+        return math.exp(ours[other]) if other in ours else 0
+    if metric == "shared":
+        return len(shared)
+    if metric == "weighted":
+        return sum(len(term.split()) * min(ours[term], theirs[term]) for term in shared)
+    lengths = math.hypot(*ours.values()) * math.hypot(*theirs.values())
+    return sum(ours[term] * theirs[term] for term in shared) / lengths if shared else 0
+
+
+@pytest.mark.parametrize("metric", ["direct", "shared", "weighted", "cosine"])
+def test_related_agrees_with_the_definition(run, model, metric):
+    loaded = load_model(model)
+    starts, ids, weights = loaded.vectors
+    vectors = {
+        term: dict(
+            zip(loaded.names[ids[starts[n] : starts[n + 1]]], weights[starts[n] : starts[n + 1]] / SCALE, strict=True)
+        )
+        for term, n in loaded.vocabulary.ids.items()
+        if loaded.frequencies[n]
+    }
+    term = next(term for term in vectors if re.fullmatch("[a-z]{4,} [a-z]{4,}", term))
+    scores = {other: plain_score(metric, vectors[term], vectors[other], other) for other in vectors if other != term}
+    typed = term.title().replace(" ", "-") + "s"
+    found = json_lines(run("related", typed, "--model", model, "--metric", metric, "--top", 8, "--json"))
+    assert [row["score"] for row in found] == pytest.approx(sorted(scores.values(), reverse=True)[:8], abs=1e-4)
+    for row in found:
+        assert row["score"] == pytest.approx(scores[row["term"]], abs=1e-4)
+    lower = sum(score < found[0]["score"] - 1e-4 for score in scores.values())
+    assert found[0]["percentile"] == pytest.approx(100 * lower / len(scores), abs=1e-3)
+
+
+def test_an_unknown_term_gets_a_suggestion(run, model):
+    assert "'patient'" in run("related", "patiemt", "--model", model, status=1)
+
+
+def test_the_synonym_formats_hold_the_same_pairs(run, model):
+    pairs = {(pair.term1, pair.term2) for pair in load_synonyms(model)}
+    header, *rows = (line.split("\t") for line in run("synonyms", "--model", model).splitlines())
+    assert header == ["term1", "term2", "probability", "kind"]
+    assert pairs and {tuple(row[:2]) for row in rows} == pairs
+    assert {
+        (p["term1"], p["term2"]) for p in json_lines(run("synonyms", "--model", model, "--format", "jsonl"))
+    } == pairs
+    rules = (line.split(" => ") for line in run("synonyms", "--model", model, "--format", "solr").splitlines())
+    expanded = {(term, other) for term, others in rules for other in others.split(", ")[1:]}
+    assert expanded == pairs | {(b, a) for a, b in pairs}
+
+
+def test_flags_and_variables_shape_the_model(run, articles, model, tmp_path, monkeypatch):
+    full = load_model(model).vocabulary.ids
+    abbreviations = sorted(term for term in full if term.isupper() and term.lower() in full)
+    (tmp_path / "stop.txt").write_text("\ufeff# ours\r\nPatient, patients\r\n")
+    (tmp_path / "adam.tsv").write_text(
+        f"abbreviation\tlong_form\tcount\n{abbreviations[0]}\tone\t20\n{abbreviations[0]}\ttwo\t5\n{abbreviations[1]}\tx\t24\n"
+    )
+    run(
+        "build",
+        articles,
+        "--out",
+        model,
+        "--stopwords",
+        tmp_path / "stop.txt",
+        "--abbreviations",
+        tmp_path / "adam.tsv",
+    )
+    custom = load_model(model).vocabulary.ids
+    assert "patient" not in custom and "with" in custom
+    assert [term for term in abbreviations if term in custom] == abbreviations[:1]
+
+    monkeypatch.setenv("GLASSVEC_BASIC", "true")
+    run("build", articles, "--out", model, "--no-synonyms")
+    assert not any(" " in term for term in load_model(model).vocabulary.ids)
+    assert load_synonyms(model) == []
+
+
+def test_build_never_replaces_what_is_not_a_model(run, articles, model):
+    (model / "notes.txt").write_text("mine")
+    assert "notes.txt" in run("build", articles, "--out", model, status=1)
+    assert (model / "notes.txt").read_text() == "mine"
+
+
+def test_a_failed_build_leaves_the_old_model(run, articles, model):
+    assert "100 titles" in run("build", articles, "--out", model, "--preset", "paper", status=1)
+    assert load_model(model).articles == len(RECORDS)
+
+
+def test_a_folder_of_a_newer_format_or_with_a_damaged_file_is_refused(run, model):
+    (model / "ids.npy").write_bytes((model / "ids.npy").read_bytes()[:200])
+    assert "damaged" in run("related", "patient", "--model", model, status=1)
+    manifest = model / "glassvec.json"
+    manifest.write_bytes(orjson.dumps(orjson.loads(manifest.read_bytes()) | {"format": 99}))
+    assert "Upgrade glassvec" in run("synonyms", "--model", model, status=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["related", "cell"], 1, "--model DIR"),
+        (["status"], 1, "glassvec up"),
+        (["read", "missing.xml"], 1, "missing.xml"),
+        (["related", "cell", "--model", "."], 1, "not a model folder"),
+        (["related", "cell", "--top", "0"], 2, "--top"),
+        (["tail", "nothing"], 2, "vectors"),
+        (["status", "--kafka", "127.0.0.1:1"], 1, "GLASSVEC_REDIS"),
+    ],
+)
+def test_errors_are_one_line_that_says_what_to_do(run, arguments, status, words):
+    assert words in run(*arguments, status=status)
