@@ -1,5 +1,7 @@
 """Fit the same-stem scorer to the shipped labels, or measure it on their test part."""
 
+import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
@@ -62,14 +64,10 @@ def evaluate(*corpus: Path) -> None:
     gated = np.mean(chance_of(whole)[rows[labels]] > same_stem.PAPER_GATE)
     print(f"\n{len(whole.candidates):,} candidates; the paper's gate drops {gated:.1%} of the synonyms.")
     earlier = evidence_of(articles, lambda rows: rows % 101 > 0)
-    before, after = (
-        {p[:2]: p.probability for p in same_stem.synonyms(e, "default")} for e in (earlier, whole)
-    )
+    before, after = ({p[:2]: p.probability for p in same_stem.synonyms(e, "default")} for e in (earlier, whole))
     withdrawn = len(before.keys() - after.keys()) / len(before)
     changed = sum(after.get(pair, value) != value for pair, value in before.items()) / len(before)
-    print(
-        f"After 1% more articles, {withdrawn:.2%} of the pairs are withdrawn and {changed:.2%} change value."
-    )
+    print(f"After 1% more articles, {withdrawn:.2%} of the pairs are withdrawn and {changed:.2%} change value.")
 
 
 def fitted_to(corpora: Iterable[Evidence]) -> Scorer:
@@ -89,7 +87,7 @@ def at_each_size(corpus: Corpus) -> Iterator[Evidence]:
 
 
 def evidence_of(corpus: Corpus, chosen: Callable[[Array], Array] = lambda rows: rows >= 0) -> Evidence:
-    """What a refresh gathers from the chosen rows of each file."""
+    """What a refresh gathers from the chosen rows of each file. It reports what finding the synonyms costs."""
     everything = corpus.live
     corpus.live = [live & chosen(np.arange(len(live))) for live in everything]
     job = corpus.job(ModelSettings(basic=True))
@@ -97,7 +95,11 @@ def evidence_of(corpus: Corpus, chosen: Callable[[Array], Array] = lambda rows: 
     census = update_census(job, run)
     vocabulary = Registry().vocabulary(choose_words(census, job.settings.thresholds(job.plan.articles)))
     basic = update_matrix(job, run, "basic", vocabulary)
-    return gather_evidence(job, run, same_stem.candidates(census, job.settings.min_articles), basic)
+    started = time.process_time()
+    evidence = gather_evidence(job, run, same_stem.candidates(census, job.settings.min_articles), basic)
+    same_stem.synonyms(evidence, job.settings.preset)
+    print(f"{evidence.articles:,} articles: {time.process_time() - started:.1f} CPU-seconds", file=sys.stderr)
+    return evidence
 
 
 def labelled(evidence: Evidence, part: str) -> tuple[Array, Array]:

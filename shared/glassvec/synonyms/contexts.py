@@ -31,9 +31,7 @@ def article_contexts(articles: TermSets, directions: Array) -> Array:
 
 
 @kernel
-def _directions(
-    starts: Array, ids: Array, weights: Array, slots: Array, frequencies: Array, articles: int
-) -> Array:
+def _directions(starts: Array, ids: Array, weights: Array, slots: Array, frequencies: Array, articles: int) -> Array:
     directions = np.zeros((len(slots), WIDTH), np.int16)
     total = np.zeros(WIDTH, np.int64)
     for term in np.flatnonzero(frequencies):

@@ -30,9 +30,7 @@ def _upper_tail(shared: int, first: int, second: int, articles: int) -> float:
     term, total = exp(ways - _log_choose(articles, second)), 0.0
     while total + term > total:
         total += term
-        term *= (
-            (first - shared) * (second - shared) / ((shared + 1) * (articles - first - second + shared + 1))
-        )
+        term *= (first - shared) * (second - shared) / ((shared + 1) * (articles - first - second + shared + 1))
         shared += 1
     return total
 

@@ -47,12 +47,8 @@ def articles(size=1200):
     rng, records = random.Random(0), []
     for pmid in range(1, size + 1):
         subject = pmid % 12
-        words = [f"w{subject}x{rng.randrange(25)}" for _ in range(12)] + rng.choices(
-            ["study", "studies"], k=2
-        )
-        words += [
-            f"verb{'abcdefghijkl'[subject]}k{ending}" for ending in rng.sample(["", "s", "ed", "ing"], 2)
-        ]
+        words = [f"w{subject}x{rng.randrange(25)}" for _ in range(12)] + rng.choices(["study", "studies"], k=2)
+        words += [f"verb{'abcdefghijkl'[subject]}k{ending}" for ending in rng.sample(["", "s", "ed", "ing"], 2)]
         special = [rng.choices(["tumor", "tumors"], k=2), ["organ"] * 2, ["organic"] * 2]
         special.append([rng.choice(["graft", "grafts"])])
         records.append(Record(pmid, "", " ".join(words + (special[subject] if subject < 4 else []))))
