@@ -11,6 +11,9 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 
 FED = Counter("glassvec_fed_records", "Records that the feed sent and Kafka confirmed.")
 FED_FILES = Counter("glassvec_fed_files", "Files that the feed sent whole.")
+FEED_FAILURES = Counter("glassvec_feed_failures", "Attempts of the follower that failed.", ["cause"])
+FEED_WAITING = Gauge("glassvec_feed_waiting", "1 while the follower is held up, by what holds it.", ["cause"])
+FEED_LISTED_TIME = Gauge("glassvec_feed_listed_timestamp_seconds", "When the follower last listed its source.")
 RECORDS = Counter("glassvec_records", "Records that workers applied, by what they did.", ["outcome"])
 REJECTS = Counter("glassvec_rejects", "Messages sent to the rejects topic.", ["reason"])
 VECTORS = Counter("glassvec_vectors", "Vectors sent, by what called for them.", ["cause"])

@@ -2,9 +2,11 @@
 
 import signal
 from contextlib import closing, suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from cyclopts import Group, Parameter
 
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
@@ -15,6 +17,7 @@ from glassvec_services.cli.options import (
     WORKER,
     Count,
     MetricsOptions,
+    Positive,
     RefresherOptions,
     Servers,
     WorkerOptions,
@@ -27,6 +30,24 @@ if TYPE_CHECKING:
 DEFAULT_WORKERS = 2
 
 
+@Parameter(name="*", group=Group("Following NLM", sort_key=0))
+@dataclass(frozen=True, kw_only=True)
+class FollowOptions:
+    follow: bool = False
+    """Send NLM's baseline (51 GB), then its updates as they appear, until interrupted."""
+    source: str = field(default="https://ftp.ncbi.nlm.nih.gov/pubmed", repr=False)
+    """The URL or folder that holds baseline/ and updatefiles/. Give one with a password in the environment."""
+    updates_only: bool = False
+    """Leave out the baseline. Only NLM's own deletions then remove an article."""
+    poll_every: Positive = 900
+    """Seconds between looks for new files."""
+    max_lag: Count = 200_000
+    """The next file waits while the workers are more than this many records behind."""
+
+
+FOLLOW = FollowOptions()
+
+
 def demo(*, servers: Servers = SERVERS) -> None:
     """Start everything, stream two real NLM files, show what a subscriber received, and stop."""
     from glassvec_services.cli.demo import run_demo
@@ -37,6 +58,7 @@ def demo(*, servers: Servers = SERVERS) -> None:
 def up(
     *paths: Path,
     workers: Count = DEFAULT_WORKERS,
+    following: FollowOptions = FOLLOW,
     refresher: RefresherOptions = REFRESHER,
     worker: WorkerOptions = WORKER,
     servers: Servers = SERVERS,
@@ -51,13 +73,18 @@ def up(
         How many workers to run.
     """
     from glassvec.records.files import find_files
+    from glassvec_services.feed.source import open_source
     from glassvec_services.operations import Operator
     from glassvec_services.supervisor import supervising
 
     files = find_files(paths) if paths else []
     refresher.settings()  # A bad list is refused before anything starts.
+    if following.follow:
+        open_source(following.source)  # And so is a bad source.
+    elif following != FOLLOW:
+        say("Nothing is followed without --follow.")
     with suppress(KeyboardInterrupt), supervising(servers.configured, servers.local_home, say) as supervisor:
-        start_services(supervisor, workers, refresher, worker)
+        start_services(supervisor, workers, refresher, worker, following)
         deployment = supervisor.deployment
         if files:
             feed_files(deployment, files)
@@ -76,7 +103,13 @@ def up(
             signal.pause()
 
 
-def start_services(supervisor: "Supervisor", workers: int, refresher: RefresherOptions, worker: WorkerOptions) -> None:
+def start_services(
+    supervisor: "Supervisor",
+    workers: int,
+    refresher: RefresherOptions,
+    worker: WorkerOptions,
+    following: FollowOptions = FOLLOW,
+) -> None:
     from glassvec_services.refresher.leader import check_settings
     from glassvec_services.service import open_store
 
@@ -85,24 +118,71 @@ def start_services(supervisor: "Supervisor", workers: int, refresher: RefresherO
     for _ in range(workers):
         supervisor.launch("worker", asdict(worker))
     supervisor.launch("refresher", asdict(refresher))
+    if following.follow:
+        supervisor.launch("feed", asdict(following))
     supervisor.wait_until_ready()
 
 
-def feed(*paths: Path, metrics: MetricsOptions = METRICS, servers: Servers = SERVERS) -> None:
-    """Send the records in files or folders.
+def feed(
+    *paths: Path,
+    following: FollowOptions = FOLLOW,
+    approve_sweep: int | None = None,
+    skip_file: str | None = None,
+    metrics: MetricsOptions = METRICS,
+    servers: Servers = SERVERS,
+) -> None:
+    """Send the records in files or folders, or follow NLM's server.
 
     Parameters
     ----------
     paths
         Files or folders. - is standard input.
+    approve_sweep
+        Let the follower delete the articles that this year's baseline lacks, though they are over 1%.
+    skip_file
+        Let the follower go on without this file, as in pubmed26n1335.
     """
     from glassvec.records.files import find_files
 
-    if not paths:
-        raise GlassvecError("Name the files or folders to send.")
-    files, deployment = find_files(paths), servers.running()
-    metrics.endpoint().serve("feed")
-    feed_files(deployment, files)
+    asked = sum([bool(paths), approve_sweep is not None, skip_file is not None, following.follow])
+    if not asked:
+        raise GlassvecError("Name the files or folders to send, or give --follow.")
+    if asked > 1:
+        raise GlassvecError("Give only one of files, --follow, --approve-sweep and --skip-file.")
+    if paths:
+        files, deployment = find_files(paths), servers.running()
+        metrics.endpoint().serve("feed")
+        feed_files(deployment, files)
+    elif following.follow:
+        _follow(following, metrics, servers)
+    else:
+        _tell_follower(servers.running(), approve_sweep, skip_file)
+
+
+def _follow(options: FollowOptions, metrics: MetricsOptions, servers: Servers) -> None:
+    from glassvec_services.feed.loop import run_follower
+    from glassvec_services.feed.source import open_source
+
+    source = open_source(options.source)
+    run_follower(
+        servers.running(),
+        metrics.endpoint(),
+        source,
+        updates_only=options.updates_only,
+        poll_every=options.poll_every,
+        max_lag=options.max_lag,
+    )
+
+
+def _tell_follower(deployment: Deployment, approve_sweep: int | None, skip_file: str | None) -> None:
+    from glassvec_services.feed.ledger import Ledger
+
+    with closing(Ledger(deployment)) as ledger:
+        if approve_sweep is not None:
+            ledger.approve_sweep(approve_sweep)
+            say("The sweep is approved. The follower will start it.")
+        if skip_file is not None:
+            say(f"The follower will go on without {ledger.skip(skip_file)}.")
 
 
 def feed_files(deployment: Deployment, files: list[Path]) -> int:
