@@ -12,9 +12,10 @@ from glassvec.store.state import model_state, partition_states
 
 
 def status(deployment: Deployment) -> dict[str, Any]:
-    with closing(Store(deployment)) as store, closing(Reader(deployment, "records")) as reader:
+    with closing(Store(deployment)) as store:
         control, partitions, models = Control(store), partition_states(store), model_state(store)
-        lags = [max(end - partitions[number].position, 0) for number, end in reader.ends().items()]
+        with closing(Reader(deployment, "records")) as reader:
+            lags = [max(end - partitions[number].position, 0) for number, end in reader.ends().items()]
         published = models.published
         return {
             "articles": sum(state.articles for state in partitions),

@@ -101,9 +101,9 @@ def test_related_agrees_with_the_definition(run, model, metric):
         for term, n in loaded.vocabulary.ids.items()
         if loaded.frequencies[n]
     }
-    term = next(term for term in vectors if re.fullmatch("[a-z]{4,} [a-z]{4,}", term))
+    term = next(term for term in vectors if re.fullmatch("[a-z]{4,} [12]", term))
     scores = {other: plain_score(metric, vectors[term], vectors[other], other) for other in vectors if other != term}
-    typed = term.title().replace(" ", "-") + "s"
+    typed = term.title().replace(" ", "s  ")
     found = json_lines(run("related", typed, "--model", model, "--metric", metric, "--top", 8, "--json"))
     assert [row["score"] for row in found] == pytest.approx(sorted(scores.values(), reverse=True)[:8], abs=1e-4)
     for row in found:
