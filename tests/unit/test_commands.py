@@ -108,7 +108,7 @@ def test_related_agrees_with_the_definition(run, model, metric):
     assert [row["score"] for row in found] == pytest.approx(sorted(scores.values(), reverse=True)[:8], abs=1e-4)
     for row in found:
         assert row["score"] == pytest.approx(scores[row["term"]], abs=1e-4)
-    lower = sum(score < found[0]["score"] - 1e-4 for score in scores.values())
+    lower = sum(score < max(scores.values()) - 1e-12 for score in scores.values())
     assert found[0]["percentile"] == pytest.approx(100 * lower / len(scores), abs=1e-3)
 
 

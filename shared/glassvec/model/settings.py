@@ -36,6 +36,10 @@ class ModelSettings:
     stopwords: frozenset[str] = field(default_factory=default_stopwords)
     abbreviations: frozenset[str] | None = None
     """In lower case. None finds them in the corpus."""
+    synonym_kinds: frozenset[str] | None = None
+    """The kinds of pair to publish. None is those that are precise enough to use unread."""
+    labels: frozenset[str] = frozenset()
+    """A user's judgements of pairs, each as TERM1, TERM2 and 1 or 0, with tabs between."""
     min_articles: int = 5
     dimensions: int = 300
     bin_size: int = 500
