@@ -8,7 +8,7 @@ import sys
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli import operate, query, run
+from glassvec_services.cli import experiments, operate, query, run
 from glassvec_services.cli.terminal import say
 
 app = App(
@@ -25,11 +25,16 @@ for order, (title, commands) in enumerate(
         "Run the service": run.COMMANDS,
         "Operate it": operate.COMMANDS,
         "Use files and models": query.COMMANDS,
+        "Repeat the papers": experiments.COMMANDS,
     }.items()
 ):
     group = Group(title, sort_key=order)
     for place, command in enumerate(commands):
-        app.command(group=group, sort_key=place)(command)
+        if isinstance(command, App):  # One with commands of its own.
+            command.group, command.sort_key = group, place
+            app.command(command)
+        else:
+            app.command(command, group=group, sort_key=place)
 
 
 def main() -> None:

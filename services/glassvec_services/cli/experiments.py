@@ -1,0 +1,57 @@
+"""The commands that train the papers' neural models and repeat their experiments."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from glassvec.extras import require
+from glassvec.training.settings import Training
+from glassvec_services.cli.query import Input, _found
+from glassvec_services.cli.terminal import progress, say
+
+Out = Annotated[Path, Parameter(help="The file to write, in word2vec's format: binary if it ends in .bin, else text.")]
+Settings = Annotated[Training, Parameter(name="*")]
+PAPER = Training()
+
+train = App(name="train", help="Train word vectors on files, apart from the stream.")
+
+
+@train.command
+def word2vec(*files: Input, out: Out, training: Settings = PAPER) -> None:
+    """Train skip-gram word2vec, for --preset paper --word-vectors FILE."""
+    _train_words("word2vec", files, out, training)
+
+
+@train.command
+def fasttext(*files: Input, out: Out, training: Settings = PAPER) -> None:
+    """Train skip-gram fastText, with pieces of 2 and 3 characters."""
+    _train_words("fasttext", files, out, training)
+
+
+@train.command
+def glove(*files: Input, out: Out, training: Settings = PAPER) -> None:
+    """Train GloVe."""
+    _train_words("glove", files, out, training)
+
+
+def _train_words(method: str, files: tuple[Path, ...], out: Path, training: Training) -> None:
+    from glassvec.batch import Corpus
+    from glassvec.training.output import replacing, write_vectors
+    from glassvec.training.sentences import Sentences
+
+    if method == "glove":
+        from glassvec.training.glove import glove as trainer
+    else:
+        require("train")
+        from glassvec.training import skip_gram
+
+        trainer = getattr(skip_gram, method)
+    found = _found(files)
+    with replacing(out) as file:
+        sentences = Sentences(Corpus.read(found, progress, need_pmid=False), training.min_count)
+        write_vectors(file, sentences.counts, trainer(sentences, training, progress), binary=out.suffix == ".bin")
+    say(f"{out}: {len(sentences.counts):,} words from {len(sentences):,} articles.")
+
+
+COMMANDS = (train,)

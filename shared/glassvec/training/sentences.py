@@ -1,0 +1,55 @@
+"""The live articles as lists of words, for as many passes as training takes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from glassvec.arrays import Array, starts_of
+from glassvec.batch import Corpus
+from glassvec.errors import GlassvecError
+from glassvec.progress import Advance
+from glassvec.text.lexicon import meanings_of
+from glassvec.text.texts import Texts
+from glassvec.text.words import default_stopwords
+
+
+class Sentences:
+    """An article is one sentence: its words as synonyms spell them, without stop words, numbers and rare words."""
+
+    def __init__(self, corpus: Corpus, min_count: int) -> None:
+        self._corpus = corpus
+        counts: Counter[str] = Counter()
+        for texts, spellings in self._segments():
+            for word, uses in zip(spellings, np.bincount(texts.tokens).tolist(), strict=True):
+                counts[word] += uses
+        self.counts = {word: uses for word, uses in counts.most_common() if word and uses >= min_count}
+        """The commonest word first."""
+        if not self.counts:
+            raise GlassvecError(f"No word occurs {min_count} times in these {len(corpus):,} articles. Add more.")
+
+    def __len__(self) -> int:
+        return len(self._corpus)
+
+    def numbered(self) -> Iterator[tuple[Array, Array]]:
+        """For each segment: its words as places in `counts`, and where each article starts among them."""
+        places = {word: place for place, word in enumerate(self.counts)}
+        for texts, spellings in self._segments():
+            words = np.array([places.get(word, -1) for word in spellings], np.int32)[texts.tokens]
+            yield words[words >= 0], starts_of(words >= 0)[texts.spans[::2]]
+
+    def spelled(self, advance: Advance) -> Iterator[list[str]]:
+        vocabulary = np.array(list(self.counts), object)
+        for words, starts in self.numbered():
+            for start, end in pairwise(starts):
+                yield vocabulary[words[start:end]].tolist()
+                advance(1)
+
+    def _segments(self) -> Iterator[tuple[Texts, list[str]]]:
+        """The live articles, with the spelling of each form, which is empty if it is no word."""
+        for name in self._corpus.segments:
+            segment, live = self._corpus.articles(name)
+            texts = segment.texts.select(live)
+            meanings = meanings_of(texts, default_stopwords())
+            yield texts, [meanings.lexicon.strings[code] for code in meanings.spellings.tolist()]
