@@ -130,9 +130,9 @@ class Follower:
         waits: dict[Obstacle, str] = {}
         if plan.gaps:
             gap = plan.gaps[-1]
-            remedy = "--updates-only needs no baseline" if gap.number == 1 else f"`glassvec feed --skip-file {gap}`"
+            way = "the baseline: --updates-only" if gap.number == 1 else f"it: `glassvec feed --skip-file {gap}`"
             waits["gap"] = (
-                f"Waiting at a gap: {self._source.name} lacks {gap} but has later files. If it never comes: {remedy}."
+                f"Waiting at a gap: {self._source.name} has later files but lacks {gap}. To go without {way}."
             )
         if plan.sweep is not None and plan.sweep in self._refused:
             year, (lacking, articles) = 2000 + plan.sweep, self._refused[plan.sweep]

@@ -20,7 +20,7 @@ class Report:
         self._show("step", text, obstacles)
 
     def failure(self, text: str, obstacle: Obstacle, pause: float) -> None:
-        log.warning("%s Trying again in %.3g s.", text, pause)
+        log.warning("%s Trying again in %g s.", text, round(pause, 1))
         metrics.FEED_FAILURES.labels(obstacle).inc()
         self._show("error", text, (obstacle,))
 
