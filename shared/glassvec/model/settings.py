@@ -40,6 +40,12 @@ class ModelSettings:
     """The kinds of pair to publish. None is those that are precise enough to use unread."""
     labels: frozenset[str] = frozenset()
     """A user's judgements of pairs, each as TERM1, TERM2 and 1 or 0, with tabs between."""
+    mesh: frozenset[str] = frozenset()
+    """Singular-plural pairs from MeSH, each in order and with a tab between its words."""
+    word_vectors: str | None = None
+    """The path of the file that scores synonyms as the paper does. None is our own scorer."""
+    word_vectors_digest: str | None = None
+    """Makes other content at that path another setting."""
     min_articles: int = 5
     dimensions: int = 300
     bin_size: int = 500
