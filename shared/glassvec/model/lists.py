@@ -12,7 +12,10 @@ from glassvec.model.settings import PAPER_THRESHOLDS
 
 def read_stopwords(file: Path) -> frozenset[str]:
     """Words on lines of their own, or with spaces, commas or semicolons between. `#` starts a comment."""
-    text = " ".join(line.partition("#")[0] for line in _lines(file))
+    lines = _lines(file)
+    if not any(map(str.strip, lines)):
+        raise InputError(f"{file}: the file is empty. To use no stop list, give one that holds only a # line.")
+    text = " ".join(line.partition("#")[0] for line in lines)
     return frozenset(re.findall(r'[^\s,;"]+', text.lower().replace("’", "'")))
 
 
@@ -27,7 +30,7 @@ def read_abbreviations(file: Path) -> frozenset[str]:
     counts: Counter[str] = Counter()
     for row in csv.reader(lines, delimiter=separator, quoting=quoting):  # type: ignore[arg-type]
         cells = [cell for cell in (cell.strip(' "') for cell in row) if cell]
-        count = re.fullmatch(r"(\d{1,3}(?:[,. ]\d{3})+|\d+)(?:[.,]0{1,2})?", cells[-1]) if cells[1:] else None
+        count = re.fullmatch(r"(\d{1,3}(?:[,.\s]\d{3})+|\d+)(?:[.,]0{1,2})?", cells[-1]) if cells[1:] else None
         if count:
             counts[cells[0]] += int(re.sub(r"\D", "", count[1]))
         elif counts and cells:

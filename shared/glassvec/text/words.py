@@ -59,7 +59,7 @@ class Meaning(NamedTuple):
     word: str = ""
     """The term that the token counts as, or the part."""
     spelling: str = ""
-    """The word in lower case with its plural kept. Synonyms are pairs of these."""
+    """The word with its plural kept, in lower case unless its capitals matter. Synonyms are pairs of these."""
 
 
 _GAP = Meaning(0)
