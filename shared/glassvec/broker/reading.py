@@ -27,9 +27,10 @@ class Received(Protocol):
 class Reader:
     """Reads one topic. It is for one thread at a time."""
 
-    def __init__(self, deployment: Deployment, topic: Topic) -> None:
+    def __init__(self, deployment: Deployment, topic: Topic, *, aborted: bool = False) -> None:
+        """With `aborted` it also reads aborted transactions, as most clients do by default."""
         self._deployment, self._name = deployment, deployment.topics()[topic]
-        self._consumer = self._connect("read_committed")
+        self._consumer = self._connect("read_uncommitted" if aborted else "read_committed")
         self._uncommitted: KafkaConsumer | None = None
         if not (partitions := self._consumer.partitions_for_topic(self._name)):
             self.close()
@@ -95,10 +96,10 @@ class Reader:
             )
 
 
-def last_values(deployment: Deployment, topic: Topic) -> dict[bytes, bytes]:
+def last_values(deployment: Deployment, topic: Topic, *, aborted: bool = False) -> dict[bytes, bytes]:
     """What a subscriber of a compacted topic holds once it has read to the end."""
     values = {}
-    with closing(Reader(deployment, topic)) as reader:
+    with closing(Reader(deployment, topic, aborted=aborted)) as reader:
         ends = reader.ends()
         for messages in reader.read(dict.fromkeys(ends, 0), ends):
             values.update({message.key: message.value for message in messages})

@@ -1,9 +1,11 @@
 """Sending messages, and knowing that they arrived."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from kafka import KafkaProducer
+from kafka.errors import KafkaTimeoutError, UnknownError
 
 from glassvec.broker.topics import reaching
 from glassvec.deployment import Deployment
@@ -27,6 +29,7 @@ class Sender:
                 transaction_timeout_ms=2 * _DELIVERY_SECONDS * 1000,
                 retry_backoff_ms=20,
                 reconnect_backoff_max_ms=1000,
+                bootstrap_timeout_ms=10_000,
                 allow_auto_create_topics=False,
                 metrics_enabled=False,
             )
@@ -45,12 +48,24 @@ class Sender:
                 self._producer.begin_transaction()
             deliveries.append(self._producer.send(self._topics[topic], value, key, headers, partition))
         if deliveries:
-            self._producer.flush(2 * _DELIVERY_SECONDS)
+            with suppress(UnknownError):  # It says so when a batch was split. The deliveries tell how that ended.
+                self._producer.flush(_DELIVERY_SECONDS + 5)
             for delivery in deliveries:
                 if not delivery.succeeded():
                     delivery.get(_DELIVERY_SECONDS)
             if self._transactional:
-                self._producer.commit_transaction()
+                self._commit()
 
     def close(self) -> None:
-        self._producer.close(timeout=0)
+        """What is not delivered yet is dropped."""
+        try:
+            self._producer.close(timeout=0)
+        except KafkaTimeoutError:  # With messages pending it gives up, and leaves its thread sending them.
+            self._producer._sender.force_close()
+
+    def _commit(self) -> None:
+        """As `commit_transaction`, which would wait for ever."""
+        result = self._producer._transaction_manager.begin_commit()
+        self._producer._sender.wakeup()
+        if not result.wait(_DELIVERY_SECONDS * 1000):
+            raise KafkaTimeoutError(f"no answer to a commit in {_DELIVERY_SECONDS} s")

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
-from kafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from kafka.errors import (
+    KafkaError,
+    SaslAuthenticationFailedError,
+    TopicAlreadyExistsError,
+    UnsupportedSaslMechanismError,
+    for_code,
+)
 from kafka.partitioner import murmur2
 
 from glassvec.deployment import Deployment, Topic
@@ -22,6 +28,8 @@ _CONFIGS: dict[Topic, dict[str, str]] = {
     "rejects": {"cleanup.policy": "delete", "retention.ms": _NINETY_DAYS},
     **dict.fromkeys([*VECTOR_TOPICS.values(), "synonyms", "terms", "models", "ledger"], _COMPACTED),
 }
+_MESSAGE_BYTES = 1_000_000
+"""No message is larger: a record's text, a word and a vector's length are all bounded."""
 _BY_PMID: set[Topic] = {"records", "rejects", *VECTOR_TOPICS.values()}
 
 
@@ -41,6 +49,10 @@ def reaching(deployment: Deployment) -> Iterator[None]:
     """Around making a client, which is when it first connects."""
     try:
         yield
+    except (SaslAuthenticationFailedError, UnsupportedSaslMechanismError) as error:
+        raise GlassvecError(
+            f"Kafka at {deployment.kafka} refused the login ({error}). Check the SASL user, password and mechanism."
+        ) from None
     except KafkaError as error:
         raise BrokerUnreachable(
             f"Cannot connect to Kafka at {deployment.kafka} ({error}). "
@@ -67,7 +79,7 @@ def ensure_topics(deployment: Deployment) -> RecordsTopic:
             name: {
                 "num_partitions": sizes[name],
                 "replication_factor": deployment.replication or -1,
-                "configs": _CONFIGS[topic],
+                "configs": _CONFIGS[topic] | {"max.message.bytes": str(2**20)},
             }
             for topic, name in names.items()
             if name not in existing
@@ -81,15 +93,20 @@ def ensure_topics(deployment: Deployment) -> RecordsTopic:
         for name, size in sizes.items():
             if (found := len(described[name]["partitions"])) != size:
                 raise GlassvecError(f"The topic {name} has {found} partitions, not {size}. That cannot change.")
-        _check_retention(admin, {name: topic for topic, name in names.items() if name in existing})
+        _check_settings(admin, {name: topic for topic, name in names.items() if name in existing})
         return RecordsTopic(str(described[names["records"]]["topic_id"]), wanted)
 
 
-def _check_retention(admin: KafkaAdminClient, topics: dict[str, Topic]) -> None:
-    kept = [ConfigResource("TOPIC", name) for name, topic in topics.items() if topic != "rejects"]
-    found = admin.describe_configs(kept, config_filter="all")["topic"] if kept else {}
+def _check_settings(admin: KafkaAdminClient, topics: dict[str, Topic]) -> None:
+    resources = [ConfigResource("TOPIC", name) for name in topics]
+    found = admin.describe_configs(resources, config_filter="all")["topic"] if resources else {}
     for name, configs in found.items():
-        for setting, value in _CONFIGS[topics[name]].items():
+        if int(limit := configs["max.message.bytes"]["value"]) < _MESSAGE_BYTES:
+            raise GlassvecError(
+                f"The topic {name} has max.message.bytes={limit}, so one message could hold up a partition. "
+                f"Set it to at least {_MESSAGE_BYTES}."
+            )
+        for setting, value in _CONFIGS[topics[name]].items() if topics[name] != "rejects" else ():
             if setting != "delete.retention.ms" and configs[setting]["value"] != value:
                 raise GlassvecError(
                     f"The topic {name} has {setting}={configs[setting]['value']}, under which it would lose "
