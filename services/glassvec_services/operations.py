@@ -18,7 +18,7 @@ from glassvec.store.state import Published, model_state, partition_states
 from glassvec_services.service import PASSING, open_store
 
 _PATIENCE_SECONDS = 45
-_MOST_FAILURES = 5
+_ROLL_CALL_SECONDS = 3
 _POLL_SECONDS = 0.05
 
 
@@ -34,26 +34,31 @@ class Operator:
     def refresh(self) -> Published | None:
         """Return once all that was fed is in a published model, with its vectors and synonyms sent."""
         self._refuse_if_held()
-        request = 0
+        request, published = 0, None
         ends = self.catch_up()
 
         def unanswered() -> int:
             nonlocal request
-            self._refuse_if_held()
             if self._records_behind(ends):  # Redis has lost its last writes.
                 request = 0
                 return 1
             if not 0 < request <= self.control.refresh_requests():
                 request = self.control.request_refresh()
-            return int(model_state(self.store).answered < request)
+            if model_state(self.store).answered >= request:
+                return 0
+            self._refuse_if_held()
+            return 1
 
         def rows_to_look_at() -> int:
+            nonlocal published
+            if unanswered():
+                return 1
+            published = model_state(self.store).published
             number = published.number if published else 0
             behind = (state for state in partition_states(self.store) if not state.has_sent(number))
             return sum(1 + s.rows - ((s.backlog_row or 0) if s.backlog_model == number else 0) for s in behind)
 
         self._wait("refresh", unanswered, "refresher")
-        published = model_state(self.store).published
         self._wait("send vectors", rows_to_look_at, "worker")
         return published
 
@@ -94,26 +99,30 @@ class Operator:
         return sum(max(ends[p] - s.position, 0) + (s.sweep_row is not None) for p, s in enumerate(states))
 
     def _wait(self, description: str, remaining: Callable[[], int], role: str) -> None:
-        """Until nothing remains. Gives up if Redis, or every process of the role, stays away."""
-        if not (total := self._patiently(remaining, role)):
+        """Until nothing remains. Gives up if Redis or the role's processes stay away, or one keeps failing."""
+        failing: dict[tuple[str, int], float] = {}
+        if not (total := self._patiently(remaining, role, failing)):
             return
         with self._progress(description, total) as advance:
             left = total
             while left:
                 time.sleep(_POLL_SECONDS)
-                before, left = left, self._patiently(remaining, role)
+                before, left = left, self._patiently(remaining, role, failing)
                 advance(before - left)
 
-    def _patiently(self, remaining: Callable[[], int], role: str) -> int:
+    def _patiently(self, remaining: Callable[[], int], role: str, failing: dict[tuple[str, int], float]) -> int:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
             try:
-                left = remaining()
+                if not (left := remaining()):
+                    return 0
                 running = [facts for facts in self.control.services() if facts["role"] == role]
                 for facts in running:
-                    if left and facts.get("failures", 0) >= _MOST_FAILURES:
-                        raise GlassvecError(f"The {role} keeps failing: {facts['error']}")
-                if running or not left:
+                    # A failure from before this wait may be of an outage that is over, so only a new one counts.
+                    seconds = facts.get("failing_seconds", 0)
+                    if failing.setdefault((facts["host"], facts["pid"]), seconds) != seconds > _PATIENCE_SECONDS:
+                        raise GlassvecError(f"A {role} keeps failing: {facts['error']}")
+                if running:
                     return left
                 problem = f"No {role} is running. Start `glassvec up`, or `glassvec {role}`."
             except PASSING as error:
@@ -129,3 +138,7 @@ def start_over(deployment: Deployment) -> None:
     with closing(Store(deployment)) as store:
         store.erase()
         store.begin(Origin(*topic))
+        # Those who run say so again. One that was killed a moment ago does not.
+        deadline = time.monotonic() + _ROLL_CALL_SECONDS
+        while time.monotonic() < deadline and {"worker", "refresher"} - {s["role"] for s in Control(store).services()}:
+            time.sleep(_POLL_SECONDS)

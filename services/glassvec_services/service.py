@@ -1,6 +1,5 @@
 """What every long-running service does: log, say that it is there, outlast outages, and stop in order."""
 
-import logging
 import os
 import signal
 import socket
@@ -11,8 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from kafka.errors import KafkaError
+from kafka.errors import AuthorizationError, KafkaError
 from redis import AuthenticationError, RedisError
+from redis.exceptions import NoPermissionError
 
 from glassvec.broker.reading import Reader
 from glassvec.broker.topics import BrokerUnreachable, ensure_topics
@@ -23,18 +23,20 @@ from glassvec.store.connection import RESTORE, Origin, Store, StoreEmpty
 from glassvec.store.control import Control
 from glassvec.store.fence import Fenced
 from glassvec_services.metrics import Endpoint
-
-log = logging.getLogger("glassvec")
+from glassvec_services.troubles import RETRY_SECONDS, Troubles
+from glassvec_services.troubles import log as log
 
 PASSING = (RedisError, KafkaError, BrokerUnreachable, Fenced, Missing, StoreEmpty)
 """After one of these a service drops what it has in memory, waits, and goes on from what Redis holds."""
-RETRY_SECONDS = 1.0
+_REFUSALS = (AuthenticationError, NoPermissionError, AuthorizationError)
 _START_SECONDS = 60
+_STOP_SECONDS = 20
 
 
 def open_store(deployment: Deployment) -> tuple[Store, Origin]:
     """Create what a new deployment lacks, and check that Kafka and Redis belong together."""
     store, topic = Store(deployment), ensure_topics(deployment)
+    store.check_eviction()
     try:
         origin = store.origin()
     except StoreEmpty:
@@ -56,6 +58,7 @@ class Service:
         self.id = uuid.uuid4().hex
         self.facts: dict[str, Any] = {"role": role, "host": socket.gethostname(), "pid": os.getpid()}
         """What `glassvec status` shows of this process."""
+        self.troubles = Troubles(self.facts)
         self.each_second: list[Callable[[], None]] = []
         self.facts["metrics"] = endpoint.serve(role)
         self.store, self.origin = self._open()
@@ -68,7 +71,7 @@ class Service:
             try:
                 return open_store(self.deployment)
             except (RedisError, KafkaError, BrokerUnreachable) as error:
-                if isinstance(error, AuthenticationError) or time.monotonic() > deadline:
+                if isinstance(error, _REFUSALS) or time.monotonic() > deadline:
                     raise
                 log.warning("Waiting for Kafka and Redis: %s", error)
                 time.sleep(2 * RETRY_SECONDS)
@@ -89,6 +92,17 @@ class Service:
             heart.join(2)
             with suppress(RedisError):
                 self.control.withdraw(self.id)
+
+    def bound_the_stop(self) -> None:
+        """End the process if it outlives `stopping` by long, in a client's call or a thread that never returns."""
+
+        def end() -> None:
+            self.stopping.wait()
+            time.sleep(_STOP_SECONDS)
+            log.error("The %s did not stop in %d s, and ends now. Nothing is lost.", self.facts["role"], _STOP_SECONDS)
+            os._exit(1)
+
+        threading.Thread(target=end, name="stop", daemon=True).start()
 
     def announce(self) -> None:
         self.control.announce(self.id, dict(self.facts))

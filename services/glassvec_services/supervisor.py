@@ -78,7 +78,10 @@ class Supervisor:
                         time.monotonic(),
                         1 if lived > 2 * _LONGEST_PAUSE else min(2 * pause, _LONGEST_PAUSE),
                     )
-                    child.start()
+                    try:
+                        child.start()
+                    except (GlassvecError, OSError) as error:  # Out of memory or of processes, for now.
+                        log.warning("%s", error)
 
 
 @contextmanager

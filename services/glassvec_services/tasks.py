@@ -1,9 +1,11 @@
 """Computing refresh tasks. Workers do it on a thread of their own, and the refresher while it waits."""
 
+from redis import RedisError
+
 import glassvec.refresh.pipeline  # noqa: F401  (Importing it registers every step.)
 from glassvec.arrays import from_lines, pack
 from glassvec.refresh.job import STEPS, Job, scratch_group
-from glassvec.store.blobs import RedisBlobs
+from glassvec.store.blobs import Missing, RedisBlobs
 from glassvec.store.fence import Fenced
 from glassvec.store.models import load_plan
 from glassvec.store.tasks import Task, Tasks
@@ -27,9 +29,12 @@ class TaskRunner:
             self._job = attempt, Job(load_plan(self._store, generation), RedisBlobs(self._store, attempt))
         return self._job[1]
 
-    def forget_finished_job(self) -> None:
-        if self._job and self._store.redis.get(self._store.key("attempt")) != self._job[0].encode():
+    def follow_attempt(self) -> bool:
+        """Whether a refresh is under way. What was loaded for any other is let go."""
+        attempt = self._store.redis.get(self._store.key("attempt"))
+        if self._job and attempt != self._job[0].encode():
             self._job = None
+        return attempt is not None
 
     def run_one(self) -> bool:
         """Whether there was a task to run."""
@@ -40,10 +45,11 @@ class TaskRunner:
             try:
                 result = STEPS[task.step](self.job(task.attempt, task.generation), task.number, *task.arguments)
                 metrics.TASKS.labels(task.step).inc()
-            except Fenced:
+            except (Fenced, RedisError):  # The lease runs out, and the task is tried again.
                 raise
             except Exception as error:  # The refresher reports it, and starts over.
-                log.exception("The task %s %d failed", task.step, task.number)
+                if not isinstance(error, Missing):
+                    log.exception("The task %s %d failed", task.step, task.number)
                 result = {FAILURE: from_lines([repr(error)])}
             reached("task computed")
             RedisBlobs(self._store, task.attempt).put(scratch_group(task.generation), task.id, pack(result))

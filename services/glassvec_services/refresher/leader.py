@@ -65,19 +65,22 @@ class Leader:
     def __init__(self, service: Service, tasks: TaskRunner, settings: ModelSettings) -> None:
         self._service, self._store, self._tasks, self._settings = service, service.store, tasks, settings
         self._run_id = self._store.run_id()
-        self.has_new_settings = check_settings(self._store, settings) not in (None, settings)
+        self._has_new_settings = check_settings(self._store, settings) not in (None, settings)
+        # Redis first: while the state stays ours, nobody has published since the topics were read.
+        self.fence = Fence(self._store, model_key(self._store), self._take_over)
         self._publisher = Publisher(service.deployment)
-        try:
-            self.fence = Fence(self._store, model_key(self._store), self._take_over)
-        except BaseException:
-            self.close()
-            raise
         self._partitions = [
             Articles(self._store, number, service.origin.partitions) for number in range(service.origin.partitions)
         ]
 
     def close(self) -> None:
         self._publisher.close()
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a new model is needed even if no article has changed."""
+        published = self.state.published
+        return self._has_new_settings or bool(published and self._publisher.is_ahead_of(published.number))
 
     def _take_over(self, stored: bytes | None) -> bytes:
         self.state: ModelState = replace(ModelState.from_bytes(stored), owner=uuid.uuid4().hex)
@@ -95,7 +98,7 @@ class Leader:
         if self._cut():
             reached("cut")
             self.finish_pending()
-        self.has_new_settings = False
+        self._has_new_settings = False
         with self.commit(answered=request):
             pass
 
@@ -110,7 +113,7 @@ class Leader:
                 self._service.facts.pop("step", None)
             metrics.REFRESHES.labels("published").inc()
         reclaim(self._store, self.state.published, self._partitions, self.commit)
-        self._tasks.forget_finished_job()
+        self._tasks.follow_attempt()
 
     def _begin_attempt(self, generation: str) -> str:
         """Whatever is still being computed for an earlier attempt can no longer be written."""
@@ -131,7 +134,7 @@ class Leader:
         results, published = self.fence.read(ask), self.state.published
         states = [PartitionState.from_bytes(data) for data in results[0::3]]
         cut = Cut(uuid.uuid4().hex, sum(state.changes for state in states), [state.rows for state in states])
-        if cut.changes == (published.changes if published else 0) and not self.has_new_settings:
+        if cut.changes == (published.changes if published else 0) and not self.is_outdated:
             return False
         plan = Plan(
             generation=cut.generation,
@@ -147,8 +150,8 @@ class Leader:
         blobs = RedisBlobs(self._store, self._begin_attempt(cut.generation))
         blobs.put(kept_group(cut.generation), PLAN, plan.to_bytes())
         blobs.put(kept_group(cut.generation), "cut", pack_cut(list(map(live_rows, results[1::3], cut.rows))))
-        self._check_same_redis()
         with self.commit(pending=cut):
+            self._check_same_redis()
             return True
 
     def _compute_and_publish(self, cut: Cut) -> None:
@@ -160,14 +163,14 @@ class Leader:
         blobs.put(kept_group(cut.generation), SYNONYMS, orjson.dumps(outcome.synonyms, default=list))
         reached("model stored")
 
-        self.fence.read()
+        self.fence.check()
         summary = self._publisher.publish(outcome)
         reached("model announced")
 
-        self._check_same_redis()
         outdated = self._publisher.outdated_through(job.plan.articles)
         published = Published(**asdict(cut), summary=summary, time=self._store.now(), outdated_through=outdated)
         with self.commit(published=published, pending=None) as pipe:
+            self._check_same_redis()
             pipe.delete(self._store.key("attempt"))
         reached("model published")
         log.info(
@@ -182,6 +185,7 @@ class Leader:
         )
 
     def _check_same_redis(self) -> None:
+        """Inside a commit, which a restart from then on makes fail."""
         if self._store.run_id() != self._run_id:
             raise Fenced("Redis was restarted, and may have lost part of this refresh")
 
@@ -201,7 +205,7 @@ class Leader:
                             raise Stopping
                         if not self._tasks.run_one():
                             time.sleep(0.005)
-                    self.fence.read()
+                    self.fence.check()
                     result = unpack(blobs.get(scratch_group(generation), task.id))
                     if FAILURE in result:
                         raise RefreshFailed(f"{name} failed: {to_lines(result[FAILURE])[0]}")

@@ -1,24 +1,25 @@
 """The refresher's life: wait for the lease, then refresh whenever one is due."""
 
-import time
 from contextlib import closing, suppress
 
-from redis import RedisError
+from redis import OutOfMemoryError, RedisError
 
 from glassvec.deployment import Deployment
 from glassvec.model.settings import ModelSettings
-from glassvec.store.fence import Fenced
 from glassvec.store.state import model_state
 from glassvec_services import metrics
 from glassvec_services.refresher.leader import Leader, RefreshFailed, Stopping, check_settings
+from glassvec_services.refresher.reclaim import abandon
 from glassvec_services.refresher.schedule import Schedule
-from glassvec_services.service import PASSING, RETRY_SECONDS, Service, log
+from glassvec_services.service import PASSING, Service
 from glassvec_services.tasks import TaskRunner
+from glassvec_services.troubles import RETRY_SECONDS
 
 _LEASE_SECONDS = 8
-_LONGEST_PAUSE = 60
+_LOOK_SECONDS = 0.2
+_SUBJECT = "The refresher"
 # The lease only keeps refreshers from getting in each other's way. The fences keep a deposed one harmless.
-_HOLD_LEASE = """
+_HOLD_LEASE = """#!lua flags=allow-oom
 local holder = redis.call('GET', KEYS[1])
 if holder and holder ~= ARGV[1] then return 0 end
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
@@ -31,50 +32,55 @@ def run_refresher(deployment: Deployment, endpoint: metrics.Endpoint, settings: 
     check_settings(service.store, settings)
     tasks, script = TaskRunner(service), service.store.redis.register_script(_HOLD_LEASE)
 
-    def hold_lease(milliseconds: int = _LEASE_SECONDS * 1000) -> bool:
-        return bool(script([service.store.key("refresher-lease")], [service.id, milliseconds]))
+    def hold_lease(seconds: float) -> bool:
+        return bool(script([service.store.key("refresher-lease")], [service.id, round(seconds * 1000)]))
 
     def each_second() -> None:
         _report_model(service)
         if service.facts.get("leads"):
-            hold_lease()
+            hold_lease(_LEASE_SECONDS)
+
+    def give_up_lease() -> None:
+        service.facts.update(leads=False, leads_well=False)
+        with suppress(RedisError):
+            hold_lease(0.001)
 
     service.each_second.append(each_second)
-    pause = RETRY_SECONDS
+    service.bound_the_stop()
     with service.running(), suppress(Stopping):
         try:
             while not service.stopping.is_set():
                 try:
-                    service.facts["leads"] = hold_lease()
+                    service.facts["leads"] = hold_lease(_LEASE_SECONDS)
                     if service.facts["leads"]:
-                        with closing(Leader(service, tasks, settings)) as leader:
-                            _lead(service, leader, every)
+                        _lead(service, tasks, settings, every)
+                    elif any(facts.get("leads_well") for facts in service.control.services()):
+                        service.troubles.end(_SUBJECT)  # Not while two only take turns at failing.
+                    service.stopping.wait(RETRY_SECONDS)
                 except (*PASSING, RefreshFailed) as error:
-                    log.warning("The refresher will start again from what Redis holds: %s", error)
                     metrics.RECOVERIES.inc()
-                    if not isinstance(error, Fenced):
-                        failures = service.facts["failures"] = service.facts.get("failures", 0) + 1
-                        service.facts["error"] = str(error)
-                        pause = min(RETRY_SECONDS * failures, _LONGEST_PAUSE)
-                service.stopping.wait(pause)
+                    give_up_lease()  # One that stands by may fare better.
+                    service.stopping.wait(service.troubles.report(_SUBJECT, error))
         finally:
-            service.facts["leads"] = False
-            with suppress(RedisError):
-                hold_lease(1)
+            give_up_lease()
 
 
-def _lead(service: Service, leader: Leader, every: float) -> None:
-    with closing(Schedule(service, every)) as schedule:
-        leader.finish_pending()
-        while not service.stopping.is_set():
-            service.facts.pop("error", None)
-            service.facts.pop("failures", None)
-            leader.fence.read()
-            requests = service.control.refresh_requests()
-            is_wanted = requests != leader.state.answered or leader.has_new_settings
-            if not service.control.is_held() and (is_wanted or schedule.is_due(leader.state.published)):
-                leader.refresh(requests)
-            time.sleep(0.05)
+def _lead(service: Service, tasks: TaskRunner, settings: ModelSettings, every: float) -> None:
+    try:
+        with closing(Leader(service, tasks, settings)) as leader, closing(Schedule(service, every)) as schedule:
+            leader.finish_pending()
+            while not service.stopping.is_set():
+                leader.fence.check()
+                requests = service.control.refresh_requests()
+                is_wanted = requests != leader.state.answered or leader.is_outdated
+                if (is_wanted or schedule.is_due(leader.state.published)) and not service.control.is_held():
+                    leader.refresh(requests)
+                service.troubles.end(_SUBJECT)
+                service.facts["leads_well"] = True
+                service.stopping.wait(_LOOK_SECONDS)
+    except OutOfMemoryError:
+        abandon(service.store)
+        raise
 
 
 def _report_model(service: Service) -> None:

@@ -8,7 +8,7 @@ import orjson
 
 from glassvec.broker.reading import last_values
 from glassvec.broker.sending import Sender
-from glassvec.deployment import Deployment, Topic
+from glassvec.deployment import Deployment
 from glassvec.messages import Message, pair_key, pair_value
 from glassvec.model.vocabulary import kind_of
 from glassvec.refresh.ids import Registry
@@ -23,16 +23,20 @@ class Publisher:
         # The sender comes first: after it, no earlier refresher can add to what is read.
         self._sender = Sender(deployment, "refresher")
         try:
-            terms, models = _read(deployment, "terms"), _read(deployment, "models")
-            synonyms = _read(deployment, "synonyms")
+            terms = [orjson.loads(term) for term in self._settle_terms(deployment)]
+            models = [orjson.loads(model) for model in last_values(deployment, "models").values()]
+            synonyms = last_values(deployment, "synonyms")
+            seen = last_values(deployment, "synonyms", aborted=True)
         except BaseException:
             self.close()
             raise
         self.space: str = next((value["space"] for value in terms + models), uuid.uuid4().hex[:16])
         self.registry = Registry({term["term"]: term["id"] for term in terms}, self._announce_terms)
         self._models = {model["model"]: model for model in models}
-        pairs = (Pair(*(value[name] for name in Pair._fields)) for value in synonyms)
+        pairs = (Pair(*(value[name] for name in Pair._fields)) for value in map(orjson.loads, synonyms.values()))
         self._pairs = {pair_key(pair): pair for pair in pairs}
+        self._disputed = {key for key, _ in synonyms.items() ^ seen.items()}
+        """Pairs on which an aborted transaction left subscribers disagreeing. The next model sends them."""
 
     def close(self) -> None:
         self._sender.close()
@@ -40,6 +44,10 @@ class Publisher:
     @property
     def next_number(self) -> int:
         return int(max(self._models, default=0) + 1)
+
+    def is_ahead_of(self, number: int) -> bool:
+        """Whether subscribers have seen part of a later model, which Redis has lost or given up."""
+        return self.next_number > number + 1 or bool(self._disputed)
 
     def outdated_through(self, articles: int) -> int:
         """The last model that had seen under half of this many articles, or 0."""
@@ -55,6 +63,8 @@ class Publisher:
         sent = {key: pair for key, pair in pairs.items() if self._pairs.get(key) != pair}
         added = len(pairs.keys() - self._pairs.keys())
         changes = {"added": added, "rescored": len(sent) - added, "withdrawn": len(withdrawn)}
+        sent |= {key: pair for key, pair in pairs.items() if key in self._disputed}
+        withdrawn += sorted(self._disputed - pairs.keys() - self._pairs.keys())
         summary = outcome.summary | {f"synonyms_{change}": count for change, count in changes.items()}
         self._sender.send(
             [
@@ -63,16 +73,18 @@ class Publisher:
                 Message("models", b"%d" % number, orjson.dumps(summary)),
             ]
         )
-        self._pairs, self._models[number] = pairs, summary
+        self._pairs, self._models[number], self._disputed = pairs, summary, set()
         for change, count in changes.items():
             metrics.SYNONYM_CHANGES.labels(change).inc(count)
         return summary
+
+    def _settle_terms(self, deployment: Deployment) -> list[bytes]:
+        """Every id's message. Some subscribers see aborted ones, so those are committed now and keep their terms."""
+        committed, seen = last_values(deployment, "terms"), last_values(deployment, "terms", aborted=True)
+        self._sender.send(Message("terms", key, term) for key, term in seen.items() if key not in committed)
+        return list((seen | committed).values())
 
     def _announce_terms(self, ids: Mapping[str, int]) -> None:
         terms = ({"id": n, "term": term, "kind": kind_of(term), "space": self.space} for term, n in ids.items())
         self._sender.send(Message("terms", str(term["id"]).encode(), orjson.dumps(term)) for term in terms)
         reached("terms announced")
-
-
-def _read(deployment: Deployment, topic: Topic) -> list[dict[str, Any]]:
-    return [orjson.loads(value) for value in last_values(deployment, topic).values()]

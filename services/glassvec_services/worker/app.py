@@ -9,21 +9,23 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import faust
-from faust.transport.drivers import aiokafka as driver
 
 from glassvec.deployment import Deployment
 from glassvec.messages import VectorKind
 from glassvec_services.metrics import Endpoint
-from glassvec_services.service import PASSING, RETRY_SECONDS, Service
+from glassvec_services.service import PASSING, Service
 from glassvec_services.tasks import TaskRunner
+from glassvec_services.troubles import RETRY_SECONDS
+from glassvec_services.worker.consumer import Consumer
 from glassvec_services.worker.inbox import Inbox
 from glassvec_services.worker.ingest import Ingest
 
 _SESSION_SECONDS = 10.0
-_STOP_SECONDS = 20
+_STOP_SECONDS = 10
 
 
 def run_worker(deployment: Deployment, endpoint: Endpoint, kinds: Sequence[VectorKind]) -> None:
@@ -31,6 +33,7 @@ def run_worker(deployment: Deployment, endpoint: Endpoint, kinds: Sequence[Vecto
     ingest, tasks = Ingest(service, inbox, kinds), TaskRunner(service)
     # A thread that leaves a kernel or a socket should not wait 5 ms for the event loop to let go of the GIL.
     sys.setswitchinterval(0.0005)
+    service.bound_the_stop()
     with service.running(), tempfile.TemporaryDirectory(prefix="glassvec-") as unused_data:
         asyncio.run(_serve(service, inbox, unused_data, ingest, lambda: _compute_tasks(service, tasks)))
 
@@ -54,7 +57,7 @@ async def _serve(service: Service, inbox: Inbox, datadir: str, ingest: Ingest, c
     ingesting, _ = start(ingest.run), start(compute)
     starting = asyncio.create_task(app.start())
     while not (service.stopping.is_set() or errors):
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(0.25)
         if reason := app.crash_reason or (starting.done() and starting.exception()) or ingest.stall():
             errors.append(reason)
     service.stopping.set()
@@ -68,23 +71,9 @@ def _compute_tasks(service: Service, tasks: TaskRunner) -> None:
     while not service.stopping.is_set():
         try:
             if not tasks.run_one():
-                tasks.forget_finished_job()
-                service.stopping.wait(0.05)
+                service.stopping.wait(0.02 if tasks.follow_attempt() else 0.5)
         except PASSING:  # The ingest thread logs the outage.
             service.stopping.wait(RETRY_SECONDS)
-
-
-class _ConsumerThread(driver.AIOKafkaConsumerThread):
-    def _create_worker_consumer(self, transport: Any) -> Any:
-        # Faust has no setting for this apart from its exactly-once mode. Without it aborted records would count.
-        consumer = super()._create_worker_consumer(transport)
-        consumer._isolation_level = "read_committed"
-        return consumer
-
-
-class _Consumer(driver.Consumer):
-    def _new_consumer_thread(self) -> Any:
-        return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
 
 def _make_app(deployment: Deployment, inbox: Inbox, datadir: str) -> Any:
@@ -94,7 +83,7 @@ def _make_app(deployment: Deployment, inbox: Inbox, datadir: str) -> Any:
         broker=[f"kafka://{server}" for server in deployment.kafka_servers()],
         broker_credentials=_credentials(deployment),
         broker_session_timeout=_SESSION_SECONDS,
-        broker_heartbeat_interval=1.0,
+        broker_heartbeat_interval=_SESSION_SECONDS / 10,
         broker_max_poll_records=2000,
         consumer_auto_offset_reset="earliest",
         datadir=datadir,
@@ -106,7 +95,7 @@ def _make_app(deployment: Deployment, inbox: Inbox, datadir: str) -> Any:
         web_enabled=False,
     )
     app.boot_strategy.enable_kafka_producer = False
-    app.transport.Consumer = _Consumer
+    app.transport.Consumer = partial(Consumer, positions=inbox.positions)
 
     async def deliver(stream: Any) -> None:
         async for event in stream.events():

@@ -91,7 +91,7 @@ def _send(partition: Partition, current: Current, stored: StoredSegment, due: Ar
     if due.any():
         sent = partition.embed(batch, stored.segment, due, sent, current)
         partition.withdraw(batch, stored.segment.pmids[(sent == REJECTED) & (stored.sent != REJECTED)].tolist())
-        partition.articles.fence.read()  # What was read above was still this owner's.
+        partition.articles.fence.check()  # What was read above was still this owner's.
         partition.send(batch, cause)
     with partition.articles.commit(**place) as pipe:
         if due.any():

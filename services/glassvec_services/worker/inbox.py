@@ -16,7 +16,9 @@ _LINGER_SECONDS = 0.5
 class Inbox:
     def __init__(self) -> None:
         self.assigned: frozenset[int] = frozenset()
-        self._lock = threading.Lock()
+        self.positions: dict[int, int] = {}
+        """The way back: how far each owned partition is stored."""
+        self._lock = threading.Condition()
         self._waiting: dict[int, deque[Received]] = defaultdict(deque)
         self._since: dict[int, float] = {}
         self._records = self._bytes = 0
@@ -33,9 +35,16 @@ class Inbox:
             self._last_offer = time.monotonic()
             self._since.setdefault(message.partition, self._last_offer)
             self._waiting[message.partition].append(message)
+            if not self._records:
+                self._lock.notify()
             self._records += 1
             self._bytes += len(message.value or b"")
             return True
+
+    def wait(self, seconds: float) -> None:
+        """Until there may be a batch to take."""
+        with self._lock:
+            self._lock.wait(_QUIET_SECONDS / 2 if self._records else seconds)
 
     def take(self) -> list[Received]:
         """Messages of the partition that has waited longest. While they stream in, batches are left to fill."""

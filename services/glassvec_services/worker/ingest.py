@@ -11,13 +11,13 @@ from glassvec.store.connection import RESTORE
 from glassvec.store.models import load_model
 from glassvec.store.state import model_state
 from glassvec_services import metrics
-from glassvec_services.service import PASSING, RETRY_SECONDS, Service, log
+from glassvec_services.service import PASSING, Service
 from glassvec_services.worker import chores
 from glassvec_services.worker.inbox import BATCH_RECORDS, Inbox
 from glassvec_services.worker.partition import Current, Partition
 
 _BATCH_BYTES = 8_000_000
-_LOOK_SECONDS = 0.05
+_LOOK_SECONDS = 0.2
 _AUDIT_SECONDS = 0.5
 _DELIVERY_SECONDS = 2
 _STALL_SECONDS = 300
@@ -44,10 +44,9 @@ class Ingest:
             while not self._service.stopping.is_set():
                 try:
                     if not self._turn():
-                        time.sleep(0.005)
+                        self._inbox.wait(_LOOK_SECONDS)
                 except PASSING as error:
-                    log.warning("Waiting for Kafka and Redis: %s", error)
-                    self._service.stopping.wait(RETRY_SECONDS)
+                    self._service.stopping.wait(self._service.troubles.report("The worker", error))
         finally:
             for number in list(self._owned):
                 self._release(number)
@@ -62,6 +61,7 @@ class Ingest:
         if now - self._audited > _AUDIT_SECONDS:
             self._audit()
             self._audited = now
+            self._service.troubles.end("The worker")
         batch = self._inbox.take()
         if batch and (partition := self._owned.get(batch[0].partition)):
             with self._recovering(partition.number):
@@ -69,7 +69,9 @@ class Ingest:
         for number in list(self._owned):
             partition = self._owned[number] = self._owned.pop(number)  # The others come first next time.
             with self._recovering(number):
-                if self._fetch_undelivered(partition) or chores.do_some(partition, self._current):
+                has_worked = self._fetch_undelivered(partition) or chores.do_some(partition, self._current)
+                self._service.troubles.end(f"Partition {number}")
+                if has_worked:
                     return True
         return bool(batch)
 
@@ -78,11 +80,14 @@ class Ingest:
         assigned = self._inbox.assigned
         for number in self._owned.keys() - assigned:
             self._release(number)
+        for number in self._not_before.keys() - assigned:
+            del self._not_before[number]
+            self._service.troubles.end(f"Partition {number}")
         for number in assigned - self._owned.keys():
             if time.monotonic() >= self._not_before.get(number, 0):
-                self._turned = time.monotonic()
                 with self._recovering(number):
                     self._owned[number] = Partition(self._service, number, self._kinds)
+                    self._audited = -_AUDIT_SECONDS
         if self._service.facts.get("partitions") != sorted(self._owned):
             self._service.facts["partitions"] = sorted(self._owned)
             self._service.announce()
@@ -97,11 +102,12 @@ class Ingest:
         self._ends = self._reader.readable_ends()
         for number, partition in list(self._owned.items()):
             with self._recovering(number):
-                partition.articles.fence.read()
+                partition.articles.fence.check()
                 partition.reembedding = next(iter(self._service.control.reembeddings(number)), None)
                 if (lag := self._ends[number] - partition.position) < 0:
                     raise GlassvecError(f"Kafka has lost records of partition {number} that Redis counts. {RESTORE}")
                 metrics.LAG.labels(number).set(lag)
+                self._inbox.positions[number] = partition.position
 
     def _apply(self, partition: Partition, batch: list[Received]) -> None:
         """Apply what follows the position. If Faust skipped anything, that is read from Kafka first."""
@@ -138,16 +144,17 @@ class Ingest:
 
     @contextmanager
     def _recovering(self, number: int) -> Iterator[None]:
+        self._turned = time.monotonic()
         try:
             yield
         except PASSING as error:
-            log.warning("Partition %d will start again from what Redis holds: %s", number, error)
             metrics.RECOVERIES.inc()
             self._release(number)
-            self._not_before[number] = time.monotonic() + RETRY_SECONDS
+            self._not_before[number] = time.monotonic() + self._service.troubles.report(f"Partition {number}", error)
 
     def _release(self, number: int) -> None:
         if partition := self._owned.pop(number, None):
+            self._inbox.positions.pop(number, None)
             with suppress(*PASSING):
                 partition.close()
             with suppress(KeyError):

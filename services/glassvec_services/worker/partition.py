@@ -31,18 +31,13 @@ class Partition:
     def __init__(self, service: Service, number: int, kinds: Sequence[VectorKind]) -> None:
         self.number, self.control, self._partitions = number, service.control, service.origin.partitions
         self.kinds = kinds
-        self.applied, self.has_gap = time.monotonic(), False
+        self.applied, self.has_gap = time.monotonic(), True
         self.reembedding: Reembedding | None = None
         self.reembed_not_before = 0.0
-        # Kafka first: once the last owner can send no more, what Redis holds is all that it committed.
-        service.store.origin()
+        # The last owner can store no more, and then send no more. What it sent and did not store is sent again.
+        self.articles = OwnedArticles(service.store, number, self._partitions)
+        self._note_kinds()
         self._sender = Sender(service.deployment, f"partition-{number}")
-        try:
-            self.articles = OwnedArticles(service.store, number, self._partitions)
-            self._note_kinds()
-        except BaseException:
-            self.close()
-            raise
         reached("partition taken")
 
     @property
@@ -78,7 +73,10 @@ class Partition:
         withdrawn = set(batch.known)
         if segment:
             sent = self.embed(batch, segment, np.ones(len(segment), bool), np.zeros(len(segment), "i4"), current)
-            withdrawn.difference_update(segment.pmids[sent > 0].tolist())
+            # An earlier try, with another model, may have sent a vector for text that this one cannot read.
+            withdrawn.update(segment.pmids[(sent == REJECTED) & (segment.eligibility == ELIGIBLE)].tolist())
+            if self.kinds:  # The backlog settles those that wait, so during a restore subscribers keep theirs.
+                withdrawn.difference_update(segment.pmids[sent != REJECTED].tolist())
         self.withdraw(batch, sorted(withdrawn))
 
         # 3. Send it, in one transaction.

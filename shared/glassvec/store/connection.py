@@ -59,6 +59,13 @@ class Store:
         """Mark an empty store as ours. If another process was first, its mark stands."""
         self.redis.set(self.key("origin"), orjson.dumps(asdict(origin)), nx=True)
 
+    def check_eviction(self) -> None:
+        memory = self.redis.info("memory")
+        if memory.get("maxmemory") and (policy := memory.get("maxmemory_policy", "")).startswith("allkeys"):
+            raise GlassvecError(
+                f"Redis has maxmemory-policy {policy}, under which it would drop articles. Set it to noeviction."
+            )
+
     def run_id(self) -> str:
         """Differs after Redis restarts or fails over, when it may have lost its last writes."""
         return str(self.redis.info("server")["run_id"])
@@ -69,11 +76,11 @@ class Store:
         return float(seconds + microseconds / 1e6)
 
     def erase(self) -> None:
-        """Delete everything but who is running. Writers are shut out first, so nothing is left behind."""
+        """Delete everything. Writers are shut out first, so nothing is left behind."""
         pattern = re.sub(r"([*?\[\]\\])", r"\\\1", self._prefix)
         self.redis.delete(self.key("origin"))
         self.redis.delete(self.key("attempt"), *self.redis.scan_iter(f"{pattern}state:*", count=5000))
-        keys = (k for k in self.redis.scan_iter(f"{pattern}*", count=5000) if k != self.key("services").encode())
+        keys = self.redis.scan_iter(f"{pattern}*", count=5000)
         while some := list(islice(keys, 1000)):
             self.redis.unlink(*some)
 

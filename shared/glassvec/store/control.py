@@ -8,6 +8,10 @@ import orjson
 from glassvec.store.connection import Store
 
 PRESENCE_SECONDS = 8
+# A service has to be able to report that Redis is full.
+_ANNOUNCE = """#!lua flags=allow-oom
+redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+"""
 
 
 class Reembedding(NamedTuple):
@@ -52,7 +56,7 @@ class Control:
     def announce(self, service: str, facts: dict[str, Any]) -> None:
         """Say that a service is running. It has to say so again within `PRESENCE_SECONDS`."""
         until = self.store.now() + PRESENCE_SECONDS
-        self.store.redis.hset(self.store.key("services"), service, orjson.dumps([until, facts]))
+        self.store.redis.eval(_ANNOUNCE, 1, self.store.key("services"), service, orjson.dumps([until, facts]))
 
     def withdraw(self, service: str) -> None:
         self.store.redis.hdel(self.store.key("services"), service)

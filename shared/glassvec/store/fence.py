@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from redis import WatchError
+from redis import ResponseError, WatchError
 
 from glassvec.store.connection import Store
 
 
 class Fenced(Exception):
-    """Another process took over, or Redis went back in time. Nothing was written: start again from Redis."""
+    """Another process took over, Redis went back in time, or a write got no answer. Start again from Redis."""
 
 
 class Fence:
@@ -35,7 +35,10 @@ class Fence:
             pipe.set(self._key, value).execute()
         self._value = value
 
-    def read(self, commands: Callable[[Any], object] = lambda _: None) -> list[Any]:
+    def check(self) -> None:
+        self._check(self._redis.get(self._key))
+
+    def read(self, commands: Callable[[Any], object]) -> list[Any]:
         """The results of the commands, from a moment at which the state was ours."""
         pipe = self._redis.pipeline().get(self._key)
         commands(pipe)
@@ -54,4 +57,7 @@ class Fence:
                 pipe.watch(self._key, *others)
                 yield pipe
         except WatchError as error:
-            raise Fenced(f"{self._key} changed during a write ({error})") from None
+            raise Fenced(f"a write to {self._key} was cut short ({error})") from None
+        except ResponseError as error:  # The client puts the command first, binary values included.
+            error.args = (str(error).rpartition("caused error: ")[2],)
+            raise

@@ -1,0 +1,51 @@
+"""Faust's consumer, changed where it has no setting."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from aiokafka import TopicPartition  # type: ignore[import-untyped]
+from aiokafka.errors import KafkaError  # type: ignore[import-untyped]
+from faust.exceptions import ConsumerNotStarted
+from faust.transport.drivers import aiokafka as driver
+
+
+class _Thread(driver.AIOKafkaConsumerThread):
+    def _create_worker_consumer(self, transport: Any) -> Any:
+        # Faust does this only in its exactly-once mode. Without it aborted records would count.
+        consumer = super()._create_worker_consumer(transport)
+        consumer._isolation_level = "read_committed"
+        return consumer
+
+
+class Consumer(driver.Consumer):
+    """Commits the positions that Redis holds, so that Kafka's own tools show the group's true lag.
+
+    Faust would commit what was delivered, advance by only one transaction marker a commit while its list of
+    offsets grows, and crash when a commit fails.
+    """
+
+    def __init__(self, *arguments: Any, positions: Mapping[int, int], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._positions, self._told = positions, dict[Any, int]()
+
+    def _new_consumer_thread(self) -> Any:
+        return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    async def force_commit(self, *_: Any, **__: Any) -> bool:
+        self._acked.clear()
+        self._acked_index.clear()
+        positions = dict(self._positions)
+        with suppress(KafkaError, ConsumerNotStarted):  # The next commit makes up for it.
+            ours = (place for place in self.assignment() if place.partition in positions)
+            offsets = {TopicPartition(*place): positions[place.partition] for place in ours}
+            if offsets and offsets != self._told:
+                await self._thread.call_thread(self._thread._ensure_consumer().commit, offsets)
+                self._told = offsets
+        return True
+
+    async def _add_gap(self, *_: Any, **__: Any) -> None:
+        """Only Faust's own commits need the gaps."""
+
+    def verify_event_path(self, *_: Any, **__: Any) -> None:
+        """It only logs, from statistics that are not kept, and can raise during a rebalance."""
