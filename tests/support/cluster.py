@@ -118,35 +118,53 @@ class Cluster:
         with closing(Operator(self.deployment)) as operator:
             return operator.refresh()
 
-    def messages(self, topic):
-        """Every key and value so far, in order within each partition."""
-        with closing(Reader(self.deployment, topic)) as reader:
+    def received(self, topic, starts=None, aborted=False):
+        with closing(Reader(self.deployment, topic, aborted=aborted)) as reader:
             ends = reader.ends()
-            received = [message for some in reader.read(dict.fromkeys(ends, 0), ends) for message in some]
+            return [message for some in reader.read(starts or dict.fromkeys(ends, 0), ends) for message in some]
+
+    def messages(self, topic, aborted=False):
+        """Every key and value so far, in order within each partition."""
+        received = self.received(topic, aborted=aborted)
         return [(m.key and m.key.decode(), m.value and orjson.loads(m.value)) for m in received]
 
     def check(self):
-        """After a refresh: the promises hold for everything in `fed`."""
-        generation = model_state(self.store).published.generation
+        """After a refresh: the promises hold for everything in `fed`, whether a subscriber sees aborts or not."""
+        published = model_state(self.store).published
+        generation = published.generation
         plan, model = load_plan(self.store, generation), load_model(self.store, generation)
         corpus = batch.Corpus(self.fed)
         job = corpus.job(plan.settings)
         expected = batch.build(job)
         assert by_text(Job(plan, RedisBlobs(self.store)), model) == by_text(job, expected.model)
 
-        pairs = map(orjson.loads, last_values(self.deployment, "synonyms").values())
-        held = sorted(Pair(*(pair[name] for name in Pair._fields)) for pair in pairs)
-        assert held == sorted(load_synonyms(self.store, generation)) == sorted(expected.synonyms)
+        for aborted in (False, True):
+            pairs = map(orjson.loads, last_values(self.deployment, "synonyms", aborted=aborted).values())
+            held = sorted(Pair(*(pair[name] for name in Pair._fields)) for pair in pairs)
+            assert held == sorted(load_synonyms(self.store, generation)) == sorted(expected.synonyms)
+
+        announced = [summary for _, summary in self.messages("models")]
+        assert len({summary["model"] for summary in announced}) == len(announced), "a number was given twice"
+        assert announced[-1] == published.summary == dict(self.messages("models", aborted=True))[str(model.number)]
+        assert (published.number, published.summary["articles"]) == (model.number, len(corpus))
 
         terms = [term for _, term in self.messages("terms")]
         ids = {term["term"]: term["id"] for term in terms}
         assert len(terms) == len(ids) == len(set(ids.values())), "an id or a term was given twice"
+        seen = {(term["term"], term["id"]) for _, term in self.messages("terms", aborted=True)}
+        assert seen == ids.items(), "an aborted message gave an id another meaning"
         assert {term["space"] for term in terms} <= {model.space}
         assert model.vocabulary.ids.items() <= ids.items()
-        self._check_vectors(corpus, model, ids)
+        committed, with_aborted = (self._held_vectors(aborted) for aborted in (False, True))
+        for held in [committed] if committed == with_aborted else [committed, with_aborted]:
+            self._check_vectors(corpus, model, ids, held)
 
-    def _check_vectors(self, corpus, current, ids):
-        held = {int(key): value for key, value in last_values(self.deployment, "vectors").items()}
+    def _held_vectors(self, aborted):
+        last = {(int(m.key), m.partition): m.value for m in self.received("vectors", aborted=aborted)}
+        assert len(last) == len(dict(last.keys())), "a key is on two partitions, so it has no last message"
+        return {pmid: value for (pmid, _), value in last.items() if value}
+
+    def _check_vectors(self, corpus, current, ids, held):
         numbers = {pmid: orjson.loads(value)["model"] for pmid, value in held.items()}
         models = {
             number: Model.from_arrays(unpack((self.folder / f"{number}.model").read_bytes()))
