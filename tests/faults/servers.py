@@ -35,7 +35,9 @@ def restart(arena, name, during=None, number=signal.SIGKILL, seconds=0.5):
         if sleeper:
             os.kill(sleeper.pid, signal.SIGCONT)
         time.sleep(seconds)
+    back = time.monotonic()
     arena.until_records_flow()
+    assert time.monotonic() - back < 40, "work went on only after a time-out"
     arena.struck[f"{name.title()} restarted"] += 1
 
 

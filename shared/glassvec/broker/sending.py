@@ -5,13 +5,23 @@ from contextlib import suppress
 from typing import Any
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaTimeoutError, UnknownError
+from kafka.errors import KafkaConnectionError, KafkaTimeoutError, UnknownError
+from kafka.net.compat import KafkaNetClient
 
 from glassvec.broker.topics import reaching
 from glassvec.deployment import Deployment
 from glassvec.messages import Message
 
 _DELIVERY_SECONDS = 60
+
+
+class _Client(KafkaNetClient):  # type: ignore[misc]
+    def await_ready(self, *arguments: Any, **options: Any) -> bool:
+        """The producer retries a transaction's request if this is false. If it raises, the request is dropped."""
+        try:
+            return bool(super().await_ready(*arguments, **options))
+        except KafkaConnectionError:
+            return False
 
 
 class Sender:
@@ -32,6 +42,7 @@ class Sender:
                 bootstrap_timeout_ms=10_000,
                 allow_auto_create_topics=False,
                 metrics_enabled=False,
+                kafka_client=_Client,
             )
         try:
             if writer:
