@@ -1,0 +1,60 @@
+"""The second paper's two sources of pairs in a refresh: word vectors and MeSH."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+import xxhash
+
+from glassvec.errors import InputError
+from glassvec.model.census import SPELLED, Census
+from glassvec.model.settings import ModelSettings
+from glassvec.synonyms import mesh, paper
+from glassvec.synonyms.evidence import Evidence
+from glassvec.synonyms.pairs import Pair
+
+log = logging.getLogger("glassvec")
+
+
+def with_word_vectors(settings: ModelSettings, file: Path) -> ModelSettings:
+    """Refuses a file that no refresh could use, before anything has started."""
+    if not file.is_file():
+        raise InputError(f"{file}: no such plain file. Word vectors are read again at each refresh.")
+    paper.probabilities(file, [], _labels(settings))
+    return replace(settings, word_vectors=str(file.absolute()), word_vectors_digest=_digest(file))
+
+
+def by_word_vectors(evidence: Evidence, settings: ModelSettings) -> list[Pair]:
+    """The same-stem pairs of the paper's pipeline."""
+    file = Path(str(settings.word_vectors))
+    pairs = paper.synonyms(evidence, file, _labels(settings))
+    # No error: a refresh that was cut must be finished, and the earlier content may be gone for good.
+    if _digest(file) != settings.word_vectors_digest:
+        log.warning("%s has changed since this refresh's settings were read. Its new vectors are used.", file)
+    return pairs
+
+
+def with_mesh(pairs: Iterable[Pair], census: Census, settings: ModelSettings) -> list[Pair]:
+    """In order of their terms. A pair that MeSH lists is of its kind, whatever it scored."""
+    found = {pair[:2]: pair for pair in pairs}
+    if settings.mesh:
+        spelled = set(compress(census.strings, (census.counts[:, SPELLED] > 0).tolist()))
+        for one, other in (line.split("\t") for line in settings.mesh):
+            if one in spelled and other in spelled:
+                found[one, other] = Pair(one, other, mesh.PROBABILITY, mesh.KIND)
+    return sorted(found.values())
+
+
+def _labels(settings: ModelSettings) -> dict[tuple[str, str], bool]:
+    rows = (line.split("\t") for line in settings.labels)
+    return {(one, other): answer == "1" for one, other, answer in rows}
+
+
+def _digest(file: Path) -> str:
+    digest = xxhash.xxh3_128()
+    with file.open("rb") as stream:
+        while chunk := stream.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()
