@@ -163,7 +163,7 @@ def test_build_never_replaces_what_is_not_a_model(run, articles, model):
 
 
 def test_a_failed_build_leaves_the_old_model(run, articles, model):
-    assert "100 titles" in run("build", articles, "--out", model, "--preset", "paper", status=1)
+    assert "100 titles" in run("build", articles, "--out", model, "--preset", "paper", "--no-synonyms", status=1)
     assert load_model(model).articles == len(RECORDS)
 
 

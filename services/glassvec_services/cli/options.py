@@ -1,6 +1,7 @@
 """The groups of settings that several commands share."""
 
 from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,6 +12,7 @@ from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
 from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model.settings import ModelSettings, Preset
+from glassvec_services.cli.terminal import say
 
 if TYPE_CHECKING:
     from glassvec_services.metrics import Endpoint
@@ -61,8 +63,17 @@ class ModelOptions:
     """A stop list, one word a line, in place of the built-in one."""
     abbreviations: Path | None = None
     """ADAM's list of abbreviations, in place of finding their definitions in the articles."""
+    word_vectors: Path | None = None
+    """With --preset paper: vectors in word2vec's format, which score synonyms as the paper does."""
+    mesh: Path | None = None
+    """A MeSH descriptor file. Its singular-plural pairs are added to the synonyms."""
 
     def settings(self) -> ModelSettings:
+        """The files are read once in a process."""
+        return self._settings
+
+    @cached_property
+    def _settings(self) -> ModelSettings:
         from glassvec.model.lists import read_abbreviations, read_stopwords
 
         settings = ModelSettings(self.preset, self.basic, not self.no_synonyms)
@@ -70,6 +81,20 @@ class ModelOptions:
             settings = replace(settings, stopwords=read_stopwords(self.stopwords))
         if self.abbreviations:
             settings = replace(settings, abbreviations=read_abbreviations(self.abbreviations))
+        return settings if self.no_synonyms else self._with_synonym_options(settings)
+
+    def _with_synonym_options(self, settings: ModelSettings) -> ModelSettings:
+        from glassvec.refresh.paper_synonyms import with_word_vectors
+        from glassvec.synonyms.mesh import read_mesh
+
+        if self.word_vectors and self.preset != "paper":
+            raise GlassvecError("--word-vectors needs --preset paper. The default scorer uses none.")
+        if self.mesh:
+            settings = replace(settings, mesh=read_mesh(self.mesh))
+        if self.word_vectors:
+            return with_word_vectors(settings, self.word_vectors)
+        if self.preset == "paper":
+            say("Without --word-vectors, synonyms pass the paper's gate and then our scorer, not its word2vec.")
         return settings
 
 
