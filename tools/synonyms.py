@@ -1,9 +1,12 @@
-"""Fit the same-stem scorer to the shipped labels, or measure it on their test part."""
+"""Fit the synonym scorers to the shipped labels, or measure them on the labels that fitting never sees."""
 
+import lzma
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,113 +14,184 @@ from cyclopts import App
 
 from glassvec.arrays import Array
 from glassvec.batch import Corpus
-from glassvec.model.census import choose_words
 from glassvec.model.settings import ModelSettings
 from glassvec.records.samples import demo_files
-from glassvec.refresh.ids import Registry
-from glassvec.refresh.matrix import update_matrix
 from glassvec.refresh.memory import thread_runner
-from glassvec.refresh.synonyms import gather_evidence
+from glassvec.refresh.synonyms import basic_model, describe_candidates
 from glassvec.refresh.terms import update_census
-from glassvec.synonyms import fitting, same_stem
-from glassvec.synonyms.evidence import Evidence
-from glassvec.synonyms.labels import shipped_labels
-from glassvec.synonyms.measures import chance_of
+from glassvec.synonyms import fitting, word_vectors
+from glassvec.synonyms.candidates import Terms, in_order
+from glassvec.synonyms.findings import Described
+from glassvec.synonyms.forms import spellings
+from glassvec.synonyms.kinds import KINDS
+from glassvec.synonyms.labels import group_of, shipped_labels
 from glassvec.synonyms.quality import assess
-from glassvec.synonyms.scorer import CUT, Scorer, shipped_scorer
+from glassvec.synonyms.scorer import CUT, Scorer
 
 FRACTIONS = (1, 4, 16)
-"""The whole corpus, every 4th article and every 16th, so that the scorer is not fitted to one size."""
+"""The whole corpus, every 4th article and every 16th, so that no scorer is fitted to one size."""
 COMMON = 10
+IRREGULAR_PLURALS = ("a", "ae", "i", "ces", "des", "ges", "ses", "ves", "men", "dren", "eet", "eeth", "ice", "eaux")
 OTHER_CUTS = (0.85, 0.8, 0.7)
+
+Findings = dict[str, Described]
 
 app = App(help=__doc__)
 
 
 @app.command
 def fit(*corpus: Path) -> None:
-    """Rewrite the scorer in the package, from the fitting part of the labels and these article files."""
-    target = Path(str(files("glassvec.synonyms"))) / f"{same_stem.KIND}.json"
-    target.write_bytes(fitted_to(at_each_size(Corpus.read(corpus))).to_json())
-    print(f"wrote {target}")
+    """Rewrite the scorers in the package, from the fitting part of the labels and these article files."""
+    sizes = at_each_size(Corpus.read(corpus))
+    for kind in KINDS:
+        target = Path(str(files("glassvec.synonyms"))) / "scorers" / f"{kind}.json"
+        target.write_bytes(fitted_to([findings[kind] for findings in sizes]).to_json())
+        print(f"wrote {target}")
 
 
 @app.command
-def evaluate(*corpus: Path) -> None:
-    """Print the scorer's quality on the test part of the labels, and its stability, as Markdown."""
+def evaluate(*corpus: Path, vectors: Path | None = None, listed: Sequence[Path] = ()) -> None:
+    """Print each kind's quality and stability as Markdown.
+
+    Parameters
+    ----------
+    vectors
+        Word vectors to compare with, in word2vec's format.
+    listed
+        A table of known pairs (term1, term2, kind; xz) whose recall to measure. Repeat it for more.
+    """
     articles = Corpus.read(corpus)
-    whole, *smaller = at_each_size(articles)
-    demo = evidence_of(Corpus.read(demo_files()))
-    print("| Articles | Floor | Cut | Published | Test pairs | Precision | Recall | AP | Calibration error |")
-    print("| --- " * 9 + "|")
-    report(whole, ModelSettings().min_articles)
-    for evidence in (whole, *smaller, demo):
-        report(evidence, COMMON)
-    for cut in OTHER_CUTS:
-        report(whole, COMMON, cut)
-    print(f"\nFitted to {smaller[-1].articles:,} articles only:")
-    narrow = fitted_to(smaller[-1:])
-    for evidence in (smaller[-1], whole):
-        report(evidence, COMMON, scorer=narrow)
-
-    rows, labels = labelled(whole, "test")
-    gated = np.mean(chance_of(whole)[rows[labels]] > same_stem.PAPER_GATE)
-    print(f"\n{len(whole.candidates):,} candidates; the paper's gate drops {gated:.1%} of the synonyms.")
-    earlier = evidence_of(articles, lambda rows: rows % 101 > 0)
-    before, after = ({p[:2]: p.probability for p in same_stem.synonyms(e, "default")} for e in (earlier, whole))
-    withdrawn = len(before.keys() - after.keys()) / len(before)
-    changed = sum(after.get(pair, value) != value for pair, value in before.items()) / len(before)
-    print(f"After 1% more articles, {withdrawn:.2%} of the pairs are withdrawn and {changed:.2%} change value.")
+    sizes, demo = at_each_size(articles), findings_of(Corpus.read(demo_files()))
+    report_kinds(sizes[0])
+    report_sizes(sizes, demo)
+    report_stability(findings_of(articles, lambda rows: rows % 101 > 0), sizes[0])
+    if vectors:
+        report_vectors(sizes[0], vectors)
+    if listed:
+        job = articles.job(ModelSettings(basic=True))
+        common = spellings(update_census(job, thread_runner(job)), COMMON)
+        for file in listed:
+            report_listed(sizes[0], common, file)
 
 
-def fitted_to(corpora: Iterable[Evidence]) -> Scorer:
-    parts, labels, stems = [], [], []
-    for evidence in corpora:
-        rows, answers = labelled(evidence, "fit")
-        parts.append({name: values[rows] for name, values in same_stem.describe(evidence).items()})
-        labels.append(answers)
-        stems += same_stem.stems_of([evidence.candidates.words[i] for i in evidence.candidates.first[rows]])
-    measures = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return fitting.fit(measures, np.concatenate(labels), stems)
+def at_each_size(corpus: Corpus) -> list[Findings]:
+    return [findings_of(corpus, lambda rows, step=step: rows % step == 0) for step in FRACTIONS]
 
 
-def at_each_size(corpus: Corpus) -> Iterator[Evidence]:
-    for step in FRACTIONS:
-        yield evidence_of(corpus, lambda rows, step=step: rows % step == 0)
-
-
-def evidence_of(corpus: Corpus, chosen: Callable[[Array], Array] = lambda rows: rows >= 0) -> Evidence:
-    """What a refresh gathers from the chosen rows of each file. It reports what finding the synonyms costs."""
+def findings_of(corpus: Corpus, chosen: Callable[[Array], Array] = lambda rows: rows >= 0) -> Findings:
+    """What a refresh finds in the chosen rows of each file. It reports what that costs."""
     everything = corpus.live
     corpus.live = [live & chosen(np.arange(len(live))) for live in everything]
     job = corpus.job(ModelSettings(basic=True))
     corpus.live, run = everything, thread_runner(job)
-    census = update_census(job, run)
-    vocabulary = Registry().vocabulary(choose_words(census, job.settings.thresholds(job.plan.articles)))
-    basic = update_matrix(job, run, "basic", vocabulary)
+    census, basic = basic_model(job, run)
     started = time.process_time()
-    evidence = gather_evidence(job, run, same_stem.candidates(census, job.settings.min_articles), basic)
-    same_stem.synonyms(evidence, job.settings.preset)
-    print(f"{evidence.articles:,} articles: {time.process_time() - started:.1f} CPU-seconds", file=sys.stderr)
-    return evidence
+    findings = {found.kind: found for found in describe_candidates(job, run, census, basic)}
+    print(f"{job.plan.articles:,} articles: {time.process_time() - started:.1f} CPU-seconds", file=sys.stderr)
+    return findings
 
 
-def labelled(evidence: Evidence, part: str) -> tuple[Array, Array]:
-    """The candidates that have a label in this part, and their labels."""
-    labels = shipped_labels(same_stem.KIND, part)
-    found = {row: labels[pair] for row, pair in enumerate(evidence.candidates.pairs()) if pair in labels}
-    return np.array(list(found), int), np.array(list(found.values()), bool)
+def fitted_to(corpora: Sequence[Described]) -> Scorer:
+    parts, labels, pairs = [], [], []
+    for found in corpora:
+        rows, answers = labelled(found, "fit")
+        parts.append(found.measures_of(rows))
+        labels.append(answers)
+        pairs += [found.pairs[row] for row in rows]
+    measures = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    groups = [group_of(corpora[0].kind, pair) for pair in pairs]
+    return fitting.fit(measures, np.concatenate(labels), groups, len(set(pairs)) / len(pairs))
 
 
-def report(evidence: Evidence, floor: int, cut: float = CUT, scorer: Scorer | None = None) -> None:
-    """A row for the pairs whose words are both in `floor` articles or more."""
-    pairs = evidence.candidates
-    probabilities = (scorer or shipped_scorer(same_stem.KIND)).probabilities(same_stem.describe(evidence))
+def labelled(found: Described, part: str, floor: int = 0) -> tuple[list[int], Array]:
+    """The candidates with a label in this part and both terms in `floor` articles, and their labels."""
+    labels, pairs = shipped_labels(found.kind, part), found.evidence.candidates
     common = np.minimum(pairs.articles[pairs.first], pairs.articles[pairs.second]) >= floor
-    rows, labels = labelled(evidence, "test")
-    quality = assess(probabilities[rows][common[rows]], labels[common[rows]], cut)
-    counts = (evidence.articles, floor, cut, (probabilities[common] >= cut).sum(), common[rows].sum())
-    print("|", " | ".join([*(f"{n:,}" for n in counts), *(f"{value:.3f}" for value in quality)]), "|")
+    rows = [row for row, pair in enumerate(found.pairs) if pair in labels and common[row]]
+    return rows, np.array([labels[found.pairs[row]] for row in rows], bool)
+
+
+def published(findings: Findings) -> dict[Terms, float]:
+    default = (found for found in findings.values() if KINDS[found.kind].is_default)
+    return {pair[:2]: pair.probability for found in default for pair in found.accepted(found.probabilities({}))}
+
+
+def right(found: Described, part: str, scorer: Scorer | None = None) -> str:
+    """How many of a part's pairs that reach the cut are synonyms."""
+    rows, labels = labelled(found, part)
+    probabilities = scorer.probabilities(found.measures) if scorer else found.probabilities({})
+    accepted = labels[probabilities[rows] >= CUT]
+    return f"{accepted.mean():.3f} of {len(accepted)}" if len(accepted) else ""
+
+
+def table(*names: str) -> None:
+    print()
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def row(*cells: object) -> None:
+    formats = {int: ",", float: ".3f"}
+    print("|", " | ".join(format(cell, formats.get(type(cell), "")) for cell in cells), "|")
+
+
+def report_kinds(findings: Findings) -> None:
+    table("Kind", "Candidates", "Published", "Cut", "Test pairs", "Precision", "Recall", "AP", "Calibration error")
+    for kind, found in findings.items():
+        probabilities, (rows, labels) = found.probabilities({}), labelled(found, "test", COMMON)
+        for cut in (CUT, *OTHER_CUTS) if kind == "same-stem" else (CUT,):
+            counts = len(found.pairs), int((probabilities >= cut).sum())
+            row(kind, *counts, str(cut), len(rows), *assess(probabilities[rows], labels, cut))
+
+
+def report_sizes(sizes: Sequence[Findings], demo: Findings) -> None:
+    fractions = (f"Test, 1/{step}" for step in FRACTIONS)
+    table("Kind", "Output", *fractions, "Test, demo", "Output, demo", f"Test, fitted to 1/{FRACTIONS[-1]}")
+    for kind, whole in sizes[0].items():
+        tests = (right(findings[kind], "test") for findings in (*sizes, demo))
+        grown = right(whole, "test", fitted_to([sizes[-1][kind]]))
+        row(kind, right(whole, "output"), *tests, right(demo[kind], "demo"), grown)
+
+
+def report_stability(earlier: Findings, later: Findings) -> None:
+    table("After 1% more articles", "Withdrawn", "With another value")
+    after = published(later)
+    for name, findings in {**{kind: {kind: found} for kind, found in earlier.items()}, "all": earlier}.items():
+        if before := published(findings):
+            changed = sum(after.get(pair, value) != value for pair, value in before.items())
+            row(name, f"{len(before.keys() - after.keys()) / len(before):.2%}", f"{changed / len(before):.2%}")
+
+
+def report_vectors(findings: Findings, file: Path) -> None:
+    table("Kind", "Test pairs with vectors", "AP", f"AP of {file.stem}")
+    tests = {kind: labelled(found, "test") for kind, found in findings.items()}
+    cosines = word_vectors.cosines(file, [findings[kind].pairs[at] for kind, (rows, _) in tests.items() for at in rows])
+    for kind, (rows, labels) in tests.items():
+        found = findings[kind]
+        known = [found.pairs[at] in cosines for at in rows]
+        rows = list(compress(rows, known))
+        rivals = found.probabilities({})[rows], (np.array([cosines[found.pairs[at]] for at in rows]) + 1) / 2
+        row(kind, len(rows), *(assess(values, labels[known]).average_precision for values in rivals))
+
+
+def report_listed(findings: Findings, articles: Mapping[str, int], file: Path) -> None:
+    """The recall of a list's pairs of two common words."""
+    table(file.name, "Pairs", "Candidates", "Published")
+    kinds = defaultdict(set)
+    with lzma.open(file, "rt", encoding="utf-8") as lines:
+        for one, other, kind in (line.rstrip("\n").split("\t") for line in lines):
+            if one in articles and other in articles:
+                is_plural = kind == "inflection" and is_irregular_plural(*sorted((one, other), key=len))
+                kinds["irregular plural" if is_plural else kind].add(in_order(one, other))
+    candidates, accepted = {pair for found in findings.values() for pair in found.pairs}, published(findings).keys()
+    for kind, pairs in kinds.items():
+        row(kind, len(pairs), len(pairs & candidates) / len(pairs), len(pairs & accepted) / len(pairs))
+
+
+def is_irregular_plural(shorter: str, longer: str) -> bool:
+    """Given two forms of one word. The lists do not say which are nouns, so the endings must."""
+    is_regular = longer in (shorter + "s", shorter + "es", shorter[:-1] + "ies") or longer.endswith(("ed", "ing"))
+    return not is_regular and any(word.endswith(IRREGULAR_PLURALS) for word in (shorter, longer))
 
 
 if __name__ == "__main__":

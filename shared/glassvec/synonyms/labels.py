@@ -3,11 +3,18 @@
 import csv
 from importlib.resources import files
 
+import xxhash
 
-def shipped_labels(kind: str, part: str) -> dict[tuple[str, str], bool]:
-    """Random candidates, labelled by a language model that did not see their scores.
+from glassvec.synonyms.candidates import Terms
+from glassvec.synonyms.same_stem import stems_of
+from glassvec.synonyms.substitutes import substitution
 
-    The part is `fit`, or `test` for those that no fitting or tuning may see. A stem lies in one part only.
+
+def shipped_labels(kind: str, part: str) -> dict[Terms, bool]:
+    """Candidates that a language model labelled without seeing their scores.
+
+    The parts are `fit`; `test`, random candidates of other stems, which no fitting or tuning may see; `spent`,
+    which tested an earlier scorer; and `output` and `demo`, random samples of what two corpora publish.
     """
     lines = files("glassvec.synonyms").joinpath("model_labelled.tsv").read_text("utf-8").splitlines()
     return {
@@ -15,3 +22,14 @@ def shipped_labels(kind: str, part: str) -> dict[tuple[str, str], bool]:
         for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
         if (row["kind"], row["part"]) == (kind, part)
     }
+
+
+def group_of(kind: str, pair: Terms) -> str:
+    """The stem that puts a pair in a part, and in a fold. Phrases go by the words in which they differ."""
+    if kind == "abbreviation":
+        return min(pair, key=len).removesuffix("s")
+    return min(stems_of([term.replace(" ", "") for term in (substitution(pair) if kind == "multi-word" else pair)]))
+
+
+def part_of(kind: str, pair: Terms) -> str:
+    return "fit" if xxhash.xxh3_64_intdigest(group_of(kind, pair).encode()) % 3 else "test"

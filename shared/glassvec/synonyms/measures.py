@@ -3,15 +3,15 @@
 They are shares, ratios and capped counts, so that they mean the same in a corpus of any size.
 """
 
-from collections.abc import Hashable, Iterable
-
 import numpy as np
 
 from glassvec.arrays import Array, Arrays
 from glassvec.compiled import kernel
 from glassvec.synonyms.contexts import UNIT
-from glassvec.synonyms.evidence import SAMPLE, Evidence
+from glassvec.synonyms.evidence import Evidence
+from glassvec.synonyms.forms import WORD
 from glassvec.synonyms.hypergeometric import p_values
+from glassvec.synonyms.scan import IN_LOWER_CASE, IN_ONE_SENTENCE, IN_TITLE, MEETINGS, SAMPLE, TOGETHER
 
 _LEAST_P = 1e-6
 _LEAST_DISTANCE = 0.03
@@ -36,14 +36,11 @@ def count_measures(evidence: Evidence) -> Arrays:
     together = evidence.together
     neither = evidence.articles - rarer - commoner + together
     expected = (rarer - together) * (commoner - together) / np.maximum(neither, 1)
-    # As if the rarer word were in `SAMPLE` articles at most. A large corpus would otherwise make any two
-    # words of one subject look inseparable.
-    shrink = np.minimum(SAMPLE / rarer, 1)
     return {
         "rarer articles": np.log(np.minimum(rarer, SAMPLE)),
         "commoner articles": np.log(np.minimum(commoner, SAMPLE)),
         "imbalance": np.log(commoner / rarer),
-        "odds": np.log((together * shrink + 0.5) / (expected * shrink + 0.5)),
+        "odds": _odds(together, expected, rarer),
         "overlap": np.sqrt(together / rarer),
         "significance": -np.log(np.maximum(chance_of(evidence, SAMPLE), _LEAST_P)),
         "lesser repetition": less,
@@ -54,13 +51,8 @@ def count_measures(evidence: Evidence) -> Arrays:
 def context_measures(evidence: Evidence) -> Arrays:
     """A word's focus is the mean cosine among its articles: low for `suggest`, high for `insulin`."""
     first, second = evidence.candidates.first, evidence.candidates.second
-    words, sampled = np.arange(len(evidence.sampled), dtype=np.int32), np.maximum(evidence.sampled, 2)
-    squares = _dots(evidence.contexts, words, words) / UNIT**2
-    focus = (squares - sampled) / (sampled * (sampled - 1))
-    between = _dots(evidence.contexts, first, second) / UNIT**2 / (sampled[first] * sampled[second])
-    less, more = _ordered(evidence, np.sqrt(np.maximum(focus, 0)))
-    # Between the two mean contexts. Unlike the cosine, it is not distorted by the noise of a small sample.
-    distance = np.sqrt(np.maximum(focus[first] + focus[second] - 2 * between, 0))
+    focus, distance = _focus_and_distance(evidence.contexts, evidence.sampled, first, second)
+    less, more = _ordered(evidence, focus)
     return {
         "cosine": cosines(evidence.contexts, first, second),
         "distance": distance,
@@ -70,16 +62,62 @@ def context_measures(evidence: Evidence) -> Arrays:
     }
 
 
+def pooled_measures(evidence: Evidence, groups: Array) -> Arrays:
+    """As if the words of each group were one word."""
+    pairs, alike = evidence.candidates, pair_groups(evidence, groups)
+    first, second = groups[pairs.first], groups[pairs.second]
+    contexts, articles = pooled(evidence.contexts, groups), np.bincount(groups, pairs.articles)
+    _, distance = _focus_and_distance(contexts, np.bincount(groups, evidence.sampled), first, second)
+    rarer = np.minimum(articles[first], articles[second])
+    together = np.bincount(alike, evidence.together)[alike]
+    expected = np.bincount(alike, pairs.articles[pairs.first] * pairs.articles[pairs.second] / evidence.articles)[alike]
+    size, odds = np.log(np.minimum(rarer, SAMPLE)), _odds(together, expected, rarer)
+    return {
+        "articles": size,
+        "cosine": cosines(contexts, first, second),
+        "distance": distance,
+        "distance by articles": distance * size,
+        "odds": odds,
+        "odds by articles": odds * size,
+        "overlap": np.sqrt(np.minimum(together / rarer, 1)),
+    }
+
+
+def usage_measures(evidence: Evidence) -> Arrays:
+    """How each term is written, and what stands beside it."""
+    pairs = evidence.candidates
+    shares = evidence.neighbours / np.maximum(evidence.sampled, 1)[:, None, None]
+    roots = np.sqrt(shares.reshape(len(shares), -1) / 2)
+    measures = {"same neighbours": (roots[pairs.first] * roots[pairs.second]).sum(axis=1)}
+    for name, by_word in (
+        ("share in titles", np.sqrt(evidence.uses[:, IN_TITLE] / pairs.articles)),
+        ("share in lower case", evidence.uses[:, IN_LOWER_CASE] / pairs.articles),
+        ("share after a word", shares[:, 0, WORD]),
+        ("share before a word", shares[:, 1, WORD]),
+    ):
+        measures[f"lesser {name}"], measures[f"greater {name}"] = _ordered(evidence, by_word)
+    return measures
+
+
+def meeting_measures(meetings: Array) -> Arrays:
+    """Of the articles that hold both terms. Siblings are listed together, and synonyms gloss one another."""
+    shares = meetings / (meetings[:, [TOGETHER]] + 1)
+    return {MEETINGS[way]: np.sqrt(shares[:, way]) for way in range(TOGETHER + 1, len(MEETINGS))} | {
+        "apart": 1 - shares[:, IN_ONE_SENTENCE] - 1 / (meetings[:, TOGETHER] + 1)
+    }
+
+
+def common_measures(evidence: Evidence) -> Arrays:
+    """Those that every kind of pair has."""
+    measures = count_measures(evidence) | context_measures(evidence) | usage_measures(evidence)
+    measures["distance by articles"] = measures["distance"] * measures["rarer articles"]
+    return measures | meeting_measures(evidence.meetings)
+
+
 def cosines(rows: Array, first: Array, second: Array) -> Array:
-    every = np.arange(len(rows), dtype=np.int32)
+    every, first, second = np.arange(len(rows), dtype=np.int32), first.astype(np.int32), second.astype(np.int32)
     lengths = np.sqrt(np.maximum(_dots(rows, every, every), 1))
     return np.asarray(_dots(rows, first, second) / (lengths[first] * lengths[second]))
-
-
-def numbered(keys: Iterable[Hashable]) -> Array:
-    """Equal keys get equal numbers, from 0."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
 
 
 def pair_groups(evidence: Evidence, by_word: Array) -> Array:
@@ -102,6 +140,21 @@ def pooled(rows: Array, groups: Array) -> Array:
         for place in range(rows.shape[1]):
             sums[groups[row], place] += rows[row, place]
     return sums
+
+
+def _odds(together: Array, expected: Array, rarer: Array) -> Array:
+    # As if the rarer word were in `SAMPLE` articles at most. A large corpus would otherwise make any two
+    # words of one subject look inseparable.
+    shrink = np.minimum(SAMPLE / rarer, 1)
+    return np.asarray(np.log((together * shrink + 0.5) / (expected * shrink + 0.5)))
+
+
+def _focus_and_distance(contexts: Array, sampled: Array, first: Array, second: Array) -> tuple[Array, Array]:
+    """The distance is between two mean contexts. Unlike a cosine, it is not distorted by a small sample's noise."""
+    words, sampled = np.arange(len(sampled), dtype=np.int32), np.maximum(sampled, 2)
+    focus = (_dots(contexts, words, words) / UNIT**2 - sampled) / (sampled * (sampled - 1))
+    between = _dots(contexts, first, second) / UNIT**2 / (sampled[first] * sampled[second])
+    return np.sqrt(np.maximum(focus, 0)), np.sqrt(np.maximum(focus[first] + focus[second] - 2 * between, 0))
 
 
 def _ordered(evidence: Evidence, by_word: Array) -> tuple[Array, Array]:
