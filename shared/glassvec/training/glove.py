@@ -49,22 +49,22 @@ def fit(counts: coo_array, training: Training, progress: Progress = silent) -> A
 
 @kernel
 def _descend(words: Array, contexts: Array, counts: Array, rows: Array, squares: Array) -> None:
-    """One pass of AdaGrad over the weighted squared errors."""
-    size, rate = rows.shape[2] - 1, np.float32(LEARNING_RATE)
+    """One pass of AdaGrad over the weighted squared errors. As in GloVe's own program, the slopes hold the rate."""
+    size = rows.shape[2] - 1
     for cell in range(len(counts)):
         one, one_squares = rows[0, words[cell]], squares[0, words[cell]]
         other, other_squares = rows[1, contexts[cell]], squares[1, contexts[cell]]
         error = one[size] + other[size] - np.log(counts[cell])
         for place in range(size):
             error += one[place] * other[place]
-        slope = np.float32(min(counts[cell] / _X_MAX, 1.0) ** _POWER) * error
+        slope = np.float32(LEARNING_RATE * min(counts[cell] / _X_MAX, 1.0) ** _POWER) * error
         for place in range(size):
             one_slope, other_slope = slope * other[place], slope * one[place]
-            one[place] -= rate * one_slope / np.sqrt(one_squares[place])
-            other[place] -= rate * other_slope / np.sqrt(other_squares[place])
+            one[place] -= one_slope / np.sqrt(one_squares[place])
+            other[place] -= other_slope / np.sqrt(other_squares[place])
             one_squares[place] += one_slope * one_slope
             other_squares[place] += other_slope * other_slope
-        one[size] -= rate * slope / np.sqrt(one_squares[size])
-        other[size] -= rate * slope / np.sqrt(other_squares[size])
+        one[size] -= slope / np.sqrt(one_squares[size])
+        other[size] -= slope / np.sqrt(other_squares[size])
         one_squares[size] += slope * slope
         other_squares[size] += slope * slope
