@@ -137,20 +137,30 @@ def row(*cells: object) -> None:
 
 def report_kinds(findings: Findings) -> None:
     table("Kind", "Candidates", "Published", "Cut", "Test pairs", "Precision", "Recall", "AP", "Calibration error")
+    tests = []
     for kind, found in findings.items():
         probabilities, (rows, labels) = found.probabilities({}), labelled(found, "test", COMMON)
+        tests.append((probabilities[rows], labels))
         for cut in (CUT, *OTHER_CUTS) if kind == "same-stem" else (CUT,):
             counts = len(found.pairs), int((probabilities >= cut).sum())
             row(kind, *counts, str(cut), len(rows), *assess(probabilities[rows], labels, cut))
+        if kind == "inflection":
+            some = [is_irregular_plural(*sorted(found.pairs[at], key=len)) for at in rows]
+            row("irregular plurals", "", "", str(CUT), sum(some), *assess(probabilities[rows][some], labels[some]))
+    probabilities, labels = map(np.concatenate, zip(*tests, strict=True))
+    counts = sum(len(found.pairs) for found in findings.values()), len(published(findings))
+    row("all", *counts, str(CUT), len(labels), *assess(probabilities, labels))
 
 
 def report_sizes(sizes: Sequence[Findings], demo: Findings) -> None:
-    fractions = (f"Test, 1/{step}" for step in FRACTIONS)
-    table("Kind", "Output", *fractions, "Test, demo", "Output, demo", f"Test, fitted to 1/{FRACTIONS[-1]}")
+    fractions, grown = [f"Test, 1/{step}" for step in FRACTIONS], [f"Fitted up to 1/{step}" for step in FRACTIONS[1:]]
+    table("Kind", "Output", *fractions, "Test, demo", "Output, demo", *grown)
     for kind, whole in sizes[0].items():
         tests = (right(findings[kind], "test") for findings in (*sizes, demo))
-        grown = right(whole, "test", fitted_to([sizes[-1][kind]]))
-        row(kind, right(whole, "output"), *tests, right(demo[kind], "demo"), grown)
+        scorers = (fitted_to([findings[kind] for findings in sizes[first:]]) for first in range(1, len(sizes)))
+        row(
+            kind, right(whole, "output"), *tests, right(demo[kind], "demo"), *(right(whole, "test", s) for s in scorers)
+        )
 
 
 def report_stability(earlier: Findings, later: Findings) -> None:

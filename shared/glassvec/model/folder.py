@@ -2,18 +2,21 @@
 
 import shutil
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import orjson
 
+from glassvec.arrays import Arrays
 from glassvec.errors import GlassvecError
 from glassvec.model.model import Model
 from glassvec.synonyms.pairs import Pair
 from glassvec.versions import FORMAT, TOKENIZER, check_versions
 
-_MANIFEST, _SYNONYMS = "glassvec.json", "synonyms.json"
+_MANIFEST, _SYNONYMS, _DOSSIER = "glassvec.json", "synonyms.json", "synonym-evidence.npz"
 
 
 def check_target(folder: Path) -> None:
@@ -27,7 +30,9 @@ def check_target(folder: Path) -> None:
         raise GlassvecError(f"{folder} holds {others[0]}, which is not part of a model. Choose another folder.")
 
 
-def save(folder: Path, model: Model, synonyms: list[Pair], summary: dict[str, Any]) -> None:
+def save(
+    folder: Path, model: Model, synonyms: list[Pair], summary: dict[str, Any], dossier: Arrays | None = None
+) -> None:
     """Write beside the folder and then swap, so that it never holds half a model."""
     check_target(folder)
     folder = folder.resolve()
@@ -39,6 +44,8 @@ def save(folder: Path, model: Model, synonyms: list[Pair], summary: dict[str, An
         for name, array in arrays.items():
             np.save(new / f"{name}.npy", array, allow_pickle=False)
         (new / _SYNONYMS).write_bytes(orjson.dumps(synonyms, default=list))
+        if dossier is not None:
+            np.savez_compressed(new / _DOSSIER, allow_pickle=False, **dossier)
         manifest = {"format": FORMAT, "tokenizer": TOKENIZER, "arrays": list(arrays), **summary}
         (new / _MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
         if folder.exists():
@@ -62,8 +69,18 @@ def load_synonyms(folder: Path) -> list[Pair]:
     return [Pair(*pair) for pair in _json(folder / _SYNONYMS)]
 
 
+def load_dossier(folder: Path) -> Arrays:
+    """The evidence for the synonyms, as `glassvec.synonyms.dossier.look_up` takes it."""
+    _manifest(folder)
+    try:
+        with np.load(folder / _DOSSIER) as arrays:
+            return dict(arrays)
+    except (OSError, ValueError, EOFError, BadZipFile, zlib.error) as error:
+        raise GlassvecError(f"The synonyms' evidence in {folder} cannot be read ({error}). Build it again.") from None
+
+
 def _files(manifest: dict[str, Any]) -> set[str]:
-    return {_MANIFEST, _SYNONYMS, *(f"{name}.npy" for name in manifest["arrays"])}
+    return {_MANIFEST, _SYNONYMS, _DOSSIER, *(f"{name}.npy" for name in manifest["arrays"])}
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

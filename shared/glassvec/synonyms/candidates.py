@@ -1,6 +1,5 @@
 """The pairs of terms that are worth scoring."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, combinations
@@ -54,7 +53,9 @@ def in_order(one: str, other: str) -> Terms:
 
 def pairs_within(keyed: Iterable[tuple[str, str]]) -> set[Terms]:
     """Given keys with their terms, the pairs of terms that share a key."""
-    groups = defaultdict(set)
+    firsts: dict[str, str] = {}
+    groups: dict[str, set[str]] = {}
     for key, term in keyed:
-        groups[key].add(term)
-    return {pair for group in groups.values() if len(group) > 1 for pair in combinations(sorted(group), 2)}
+        if (first := firsts.setdefault(key, term)) != term:
+            groups.setdefault(key, {first}).add(term)
+    return {pair for group in groups.values() for pair in combinations(sorted(group), 2)}

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import hypergeom
 
-from glassvec.synonyms.fitting import calibrate, fit
+from glassvec.synonyms.fitting import calibrate, fit, recalibrated
 from glassvec.synonyms.hypergeometric import p_values
 from glassvec.synonyms.quality import assess
-from glassvec.synonyms.scorer import CUT, Scorer, Weight, as_published
+from glassvec.synonyms.scorer import CLASS, CUT, Scorer, Weight, as_published
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -77,3 +77,20 @@ def test_published_probabilities_take_four_values_and_never_overstate():
 def test_quality_on_a_worked_case():
     quality = assess(np.array([0.95, 0.99, 0.95, 0.55, 0.15]), np.array([1, 1, 0, 1, 0], bool))
     assert quality == pytest.approx((2 / 3, 2 / 3, (1 + 2 / 3 + 3 / 4) / 3, (0.89 + 0.45 + 0.15) / 5))
+
+
+def test_a_trait_adds_to_the_score_and_a_class_shares_one_probability():
+    rng = np.random.default_rng(0)
+    signal, endings = rng.normal(size=4000), rng.choice(["ed", "ic"], 4000)
+    measures = {"signal": signal, "ending": endings, CLASS: rng.choice(["", "plural"], 4000)}
+    labels = rng.random(4000) < expit(signal + 2 * (endings == "ed"))
+    scorer, plurals = fit(measures, labels, list(map(str, range(4000)))), measures[CLASS] == "plural"
+    assert scorer.traits["ending"]["ed"] - scorer.traits["ending"]["ic"] == pytest.approx(2, abs=0.25)
+    assert scorer.probabilities(measures)[plurals] == pytest.approx(labels[plurals].mean(), abs=1e-4)
+    assert Scorer.from_json(scorer.to_json()) == scorer
+
+
+def test_new_labels_weigh_as_much_as_those_behind_the_calibration():
+    scorer = Scorer(0.0, {"x": Weight(1.0, -9.0, 9.0)}, [(0.0, 0.5), (4.0, 1.0)], support=[10.0, 30.0])
+    again = recalibrated(scorer, {"x": np.full(10, 4.0)}, np.zeros(10, bool))
+    assert (again.curve, again.support) == ([(0, 0.5), (4, 0.75)], [10, 40])

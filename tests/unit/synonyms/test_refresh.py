@@ -1,0 +1,155 @@
+"""From articles to published pairs and their evidence."""
+
+import random
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import orjson
+import pytest
+
+from glassvec.batch import Corpus, build
+from glassvec.errors import GlassvecError
+from glassvec.model import folder
+from glassvec.model.settings import ModelSettings
+from glassvec.records.record import NO_PMID
+from glassvec.refresh.ids import Registry
+from glassvec.refresh.matrix import update_matrix
+from glassvec.refresh.memory import thread_runner
+from glassvec.refresh.synonyms import describe_candidates, find_synonyms, kept_dossier, score_pairs
+from glassvec.refresh.terms import update_census
+from glassvec.synonyms.dossier import look_up
+from glassvec.synonyms.kinds import KINDS
+from glassvec.synonyms.scorer import CLASS, CUT, shipped_scorer
+from tests.support.synonyms import articles, prepared, titled
+
+
+@cache
+def refreshed(**options):
+    """The pairs by their terms, and the dossier."""
+    arguments = prepared([articles()], **options)
+    pairs = find_synonyms(*arguments)
+    assert pairs == sorted(pairs) and len({pair[:2] for pair in pairs}) == len(pairs)
+    return {pair[:2]: pair for pair in pairs}, kept_dossier(arguments[0])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "kind"),
+    [
+        ("tumor", "tumors", "same-stem"),
+        ("studies", "study", "same-stem"),
+        ("nuclei", "nucleus", "inflection"),
+        ("haemorrhage", "hemorrhage", "spelling"),
+        ("non invasive", "noninvasive", "compound"),
+        ("magnetic resonance imaging", "mri", "abbreviation"),
+        ("hypoxia", "hypoxic", "same-root"),
+        ("kidney failure", "renal failure", "multi-word"),
+    ],
+)
+def test_each_kind_is_published(one, other, kind):
+    pair = refreshed()[0][one, other]
+    assert pair.kind == kind and CUT <= pair.probability < 1
+
+
+def test_what_would_pollute_a_search_is_not_published():
+    terms = {term for pair in refreshed()[0] for term in pair}
+    assert not terms & {"organic", "all", "ALL", "pet"}
+    assert not any("hyper" in one and "hypo" in other for one, other in refreshed()[0])
+
+
+def test_the_kinds_setting_chooses_among_the_pairs():
+    chosen = frozenset({"spelling", "abbreviation"})
+    assert refreshed(synonym_kinds=chosen)[0] == {k: pair for k, pair in refreshed()[0].items() if pair.kind in chosen}
+    with pytest.raises(GlassvecError, match="'speling' is no kind"):
+        refreshed(synonym_kinds=frozenset({"speling"}))
+
+
+def test_the_paper_preset_keeps_to_one_stem_and_gates_on_the_hypergeometric_test():
+    default, paper = refreshed()[0], refreshed(preset="paper")[0]
+    assert {pair.kind for pair in paper.values()} == {"same-stem"}
+    assert ("tumor", "tumors") in paper and ("graft", "grafts") in default.keys() - paper.keys()
+
+
+def test_labels_have_the_last_word():
+    labels = frozenset({"Tumors\ttumor\t0", "organ\torganic\t1", "heart attack\tMI\t1"})
+    pairs, _ = refreshed(labels=labels, synonym_kinds=frozenset({"same-stem"}))
+    assert ("tumor", "tumors") not in pairs
+    assert pairs["organ", "organic"][2:] == (1, "same-stem") and pairs["heart attack", "mi"][2:] == (1, "labelled")
+
+
+def test_labels_that_go_both_ways_recalibrate_their_kind_and_a_block_list_does_not():
+    def probability(labels, *pair):
+        return look_up(refreshed(labels=frozenset(labels))[1], *pair)[0]["probability"]
+
+    noes = [f"verb{letter}k\tverb{letter}ks\t0" for letter in "abcdefghijkl"]
+    both, plural, other_kind = [*noes, "tumor\ttumors\t1"], ("graft", "grafts"), ("nuclei", "nucleus")
+    assert probability(both, *plural) < probability(noes, *plural) == probability([], *plural)
+    assert probability(both, *other_kind) == probability([], *other_kind)
+
+
+def test_the_evidence_for_any_candidate_can_be_looked_up():
+    pairs, dossier = refreshed()
+    texts = [record.abstract for record in articles()]
+    (entry,) = look_up(dossier, "Renal failure", "kidney-failure")
+    assert entry["terms"]["articles"] == [sum(f"{word} failure" in t for t in texts) for word in ("kidney", "renal")]
+    assert entry["articles"]["together"] == 0 and entry["measures"]["cosine"] > 0.9
+    assert orjson.loads(orjson.dumps(entry)) == entry
+    assert look_up(dossier, "organic")[0]["probability"] < CUT
+    assert look_up(dossier, "tumor", "graft") == look_up(dossier, "unheard") == look_up({}, "tumor") == []
+    assert all(look_up(dossier, *terms)[0]["kind"] == pair.kind for terms, pair in pairs.items())
+
+
+def test_a_model_folder_keeps_the_evidence(tmp_path):
+    job = Corpus([articles(240)]).job(ModelSettings())
+    outcome, target = build(job), tmp_path / "model"
+    for _ in range(2):
+        folder.save(target, outcome.model, outcome.synonyms, outcome.summary, kept_dossier(job))
+    assert look_up(folder.load_dossier(target), "tumor") == look_up(kept_dossier(job), "tumor") != []
+    (target / "synonym-evidence.npz").write_bytes(b"PK\x03\x04")
+    with pytest.raises(GlassvecError, match="Build it again"):
+        folder.load_dossier(target)
+
+
+@pytest.mark.parametrize("with_pmids", [True, False])
+def test_nothing_depends_on_order_partitions_or_ids(with_pmids):
+    records = [record if with_pmids else replace(record, pmid=NO_PMID) for record in articles()]
+    one = list(describe_candidates(*prepared([records])))
+    random.Random(1).shuffle(records)
+    ids = {"unused": 0, "tumor": 900, "w3x3": 1, "study": 77}
+    other = describe_candidates(*prepared([records[:7], records[7:500], records[500:]], ids))
+    np.testing.assert_equal([(d.pairs, d.measures) for d in other], [(d.pairs, d.measures) for d in one])
+    assert [found.kind for found in one] == list(KINDS)
+
+
+def test_words_outside_the_vocabulary_get_a_context():
+    job = Corpus([articles()]).job(ModelSettings())
+    run = thread_runner(job)
+    census = update_census(job, run)
+    vocabulary = Registry().vocabulary([word for word in census.strings if word.startswith("w")])
+    find_synonyms(job, run, census, update_matrix(job, run, "basic", vocabulary))
+    alike, apart = (look_up(kept_dossier(job), word)[0]["measures"]["cosine"] for word in ("tumor", "organ"))
+    assert alike > 0.9 and apart < 0.3
+
+
+def test_any_pair_can_be_scored():
+    job = Corpus([articles()]).job(ModelSettings())
+    pairs = [("tumors", "Tumor"), ("tumor", "organ"), ("renal biopsy", "organic"), ("tumor", "unheard"), ("", "of")]
+    alike, *unlike, unknown, empty = score_pairs(job, thread_runner(job), pairs)
+    assert alike > max(unlike) and np.isfinite(unlike).all() and np.isnan([unknown, empty]).all()
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("titles", [[], [""], ["tumor tumors"] * 4, ["(the)"] * 9])
+def test_a_corpus_with_no_candidate_gives_no_pair(titles, preset):
+    assert find_synonyms(*prepared([titled(*titles)], preset=preset)) == []
+
+
+def test_the_smallest_corpus_gives_every_measure_that_the_scorers_weigh():
+    titles = ["tumor tumors tumour", "mice mouse", "non toxic nontoxic", "hypoxia hypoxic", "Taxol (paclitaxel)"]
+    titles += ["On acute myeloid leukemia (AML)", "On acute myelogenous leukemia (AML)"]
+    described = list(describe_candidates(*prepared([titled(*titles * 2)], min_articles=1)))
+    assert [found.kind for found in described] == list(KINDS)
+    for found in described:
+        scorer = shipped_scorer(found.kind)
+        assert found.measures.keys() - {CLASS} == (scorer.weights.keys() | scorer.traits.keys()) - {CLASS}
+        assert np.isfinite(found.scores()).all()

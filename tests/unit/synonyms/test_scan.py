@@ -1,0 +1,108 @@
+"""The survey and the scan, against plain counting."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from glassvec.records.record import Record
+from glassvec.refresh import synonyms_scan
+from glassvec.refresh.synonyms_scan import gather_evidence, take_survey
+from glassvec.synonyms.candidates import Candidates
+from glassvec.synonyms.measures import count_measures
+from glassvec.synonyms.scan import MEETINGS, SAMPLE
+from glassvec.synonyms.survey import GLOSS
+from tests.support.synonyms import articles, prepared, titled
+
+seeded = settings(derandomize=True, deadline=None, max_examples=30)
+TERMS = sorted(["renal", "failure", "renal failure", "failure of renal", "renal renal", "ards", "type 2"])
+words = st.lists(st.sampled_from(["renal", "Renal", "failure", "of", "ARDS", "type", "2", "."]), max_size=7)
+texts = st.lists(st.tuples(words.map(" ".join), words.map(" ".join)), max_size=10)
+
+
+def evidence_about(pairs, sources, estimate=1):
+    job, run, _, basic = prepared(sources, min_articles=1)
+    return gather_evidence(job, run, Candidates.of(pairs, {t: estimate for pair in pairs for t in pair}), basic)
+
+
+def with_a_deleted_one(texts):
+    gone = [Record(99, "renal failure of renal ARDS"), Record(99, deleted=True)]
+    return [gone[:1], [Record(pmid, *text) for pmid, text in enumerate(texts, 1)], gone[1:]]
+
+
+@seeded
+@given(texts)
+def test_words_and_phrases_are_counted_in_any_case_and_never_across_the_end_of_a_title(texts):
+    pairs = list(combinations(TERMS, 2))
+    evidence = evidence_about(pairs, with_a_deleted_one(texts))
+    held = [{term: len(re.findall(f"(?={term})", "|".join(text).lower())) for term in TERMS} for text in texts]
+    assert evidence.candidates.articles.tolist() == [sum(uses[term] > 0 for uses in held) for term in TERMS]
+    assert evidence.sampled.tolist() == evidence.candidates.articles.tolist()
+    assert evidence.repeated.tolist() == [sum(uses[term] > 1 for uses in held) for term in TERMS]
+    assert evidence.together.tolist() == [sum(uses[a] * uses[b] > 0 for uses in held) for a, b in pairs]
+
+
+@seeded
+@given(texts)
+def test_the_survey_finds_every_two_words_in_a_row(texts):
+    survey = take_survey(*prepared(with_a_deleted_one(texts), min_articles=1))
+    rows = Counter(" ".join(row) for text in texts for part in text for row in pairwise(part.lower().split()))
+    assert survey.bigrams.keys() == {row for row in rows if set(row.split()) <= survey.articles.keys()}
+    assert all(count <= rows[bigram] for bigram, count in survey.bigrams.items())
+
+
+@pytest.mark.parametrize(
+    ("text", "ways"),
+    [
+        ("Taxol was given. So was paclitaxel.", ""),
+        ("Taxol is paclitaxel.", "in one sentence"),
+        ("Taxol paclitaxel", "in one sentence, adjacent"),
+        ("Taxol, and paclitaxel", "in one sentence, listed"),
+        ("Taxol works. Paclitaxel or Taxol. Paclitaxel works.", "in one sentence, alternatives"),
+        ("Paclitaxel (Taxol)", "in one sentence, glossed"),
+        ("Paclitaxel (Taxol", "in one sentence"),
+    ],
+)
+def test_how_two_terms_meet(text, ways):
+    (counts,) = evidence_about([("paclitaxel", "taxol")], [titled(text)]).meetings
+    assert {way for way, count in zip(MEETINGS, counts, strict=True) if count} == {"together", *ways.split(", ")} - {""}
+
+
+def test_the_survey_notes_glosses_and_whole_definitions():
+    titles = ["Paclitaxel (Taxol) in Quality of Life (QOL) trials", "Long, odd test (LOT) of renal (kidney cells)"]
+    survey = take_survey(*prepared([titled(*titles * 2)], min_articles=1))
+    glosses = {
+        (survey.words[a], survey.words[b], n) for a, b, n in zip(*survey.neighbours(GLOSS, least=1), strict=True)
+    }
+    assert glosses == {("paclitaxel", "taxol", 2), ("life", "qol", 2), ("test", "lot", 2)}
+    assert survey.long_forms == {"qol": {"quality of life": 2}}
+
+
+def test_a_large_corpus_is_surveyed_through_a_sample(monkeypatch):
+    monkeypatch.setattr(synonyms_scan, "SURVEYED", 500)
+    survey = take_survey(*prepared([titled(*["renal failure"] * 2000)]))
+    assert survey.bigrams["renal failure"] == pytest.approx(500, rel=0.15)
+    assert survey.estimates(["renal failure"])["renal failure"] == pytest.approx(2000, rel=0.15)
+
+
+def test_a_common_term_takes_its_context_from_a_sample():
+    evidence = evidence_about([("studies", "study")], [articles()], estimate=900)
+    assert evidence.candidates.articles.tolist() == pytest.approx([900, 900], rel=0.05)
+    assert evidence.sampled.tolist() == pytest.approx([SAMPLE, SAMPLE], rel=0.2)
+
+
+def test_counts_of_common_words_measure_the_same_in_a_larger_corpus():
+    small = evidence_about([("tumor", "tumors")], [articles(4800)])
+    large = replace(
+        small,
+        candidates=replace(small.candidates, articles=small.candidates.articles * 100),
+        articles=small.articles * 100,
+        uses=small.uses * 100,
+        meetings=small.meetings * 100,
+    )
+    before, after = ({name: row[0] for name, row in count_measures(e).items()} for e in (small, large))
+    assert after == pytest.approx(before)
