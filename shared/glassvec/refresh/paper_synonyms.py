@@ -14,6 +14,7 @@ from glassvec.model.settings import ModelSettings
 from glassvec.synonyms import mesh, paper
 from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.pairs import Pair
+from glassvec.synonyms.user_labels import answers_in
 
 log = logging.getLogger("glassvec")
 
@@ -22,14 +23,14 @@ def with_word_vectors(settings: ModelSettings, file: Path) -> ModelSettings:
     """Refuses a file that no refresh could use, before anything has started."""
     if not file.is_file():
         raise InputError(f"{file}: no such plain file. Word vectors are read again at each refresh.")
-    paper.probabilities(file, [], _labels(settings))
+    paper.probabilities(file, [], answers_in(settings.labels))
     return replace(settings, word_vectors=str(file.absolute()), word_vectors_digest=_digest(file))
 
 
 def by_word_vectors(evidence: Evidence, settings: ModelSettings) -> list[Pair]:
     """The same-stem pairs of the paper's pipeline."""
     file = Path(str(settings.word_vectors))
-    pairs = paper.synonyms(evidence, file, _labels(settings))
+    pairs = paper.synonyms(evidence, file, answers_in(settings.labels))
     # No error: a refresh that was cut must be finished, and the earlier content may be gone for good.
     if _digest(file) != settings.word_vectors_digest:
         log.warning("%s has changed since this refresh's settings were read. Its new vectors are used.", file)
@@ -45,11 +46,6 @@ def with_mesh(pairs: Iterable[Pair], census: Census, settings: ModelSettings) ->
             if one in spelled and other in spelled:
                 found[one, other] = Pair(one, other, mesh.PROBABILITY, mesh.KIND)
     return sorted(found.values())
-
-
-def _labels(settings: ModelSettings) -> dict[tuple[str, str], bool]:
-    rows = (line.split("\t") for line in settings.labels)
-    return {(one, other): answer == "1" for one, other, answer in rows}
 
 
 def _digest(file: Path) -> str:

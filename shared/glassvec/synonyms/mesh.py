@@ -8,12 +8,14 @@ from lxml import etree
 
 from glassvec.errors import InputError
 from glassvec.records.source import Lines, open_bytes
+from glassvec.synonyms.inflection import _IRREGULAR_PLURALS
 from glassvec.synonyms.same_stem import SHORTEST_WORD
 from glassvec.text.plurals import singular
 
 KIND = "mesh"
 PROBABILITY = 0.98
 """The pairs are listed, not scored. They get the highest value that a scorer publishes."""
+_ENDINGS = [rule.split(":") for rule in _IRREGULAR_PLURALS.split()]
 _Descriptor = tuple[str, list[str]]
 """A heading and its entry terms."""
 
@@ -39,7 +41,13 @@ def _pairs(heading: str, entries: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _differ_in_number(one: str, other: str) -> bool:
-    return one != other and singular(one) == singular(other)
+    return one != other and bool(_singulars(one) & _singulars(other) & {one, other})
+
+
+def _singulars(word: str) -> set[str]:
+    """What the word may be the plural of, and itself."""
+    irregular = (word.removesuffix(new) + old for old, new in _ENDINGS if word.endswith(new))
+    return {word, singular(word), *irregular}
 
 
 def _from_xml(stream: BufferedReader) -> Iterator[_Descriptor]:

@@ -9,6 +9,7 @@ import numpy as np
 from glassvec.arrays import Array
 from glassvec.errors import GlassvecError
 from glassvec.synonyms import same_stem, word_vectors
+from glassvec.synonyms.candidates import Terms
 from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.fitting import calibrate
 from glassvec.synonyms.labels import shipped_labels
@@ -20,7 +21,7 @@ LEAST_LABELS = 25
 """Of each answer. A probability of 0.92 means little on fewer."""
 
 
-def synonyms(evidence: Evidence, file: Path, users: Mapping[tuple[str, str], bool]) -> list[Pair]:
+def synonyms(evidence: Evidence, file: Path, users: Mapping[Terms, bool]) -> list[Pair]:
     """The evidence is that of the same-stem candidates. One with a word that the file lacks is left out."""
     passed = compress(evidence.candidates.pairs(), (chance_of(evidence) <= same_stem.PAPER_GATE).tolist())
     scored = probabilities(file, passed, users)
@@ -30,11 +31,12 @@ def synonyms(evidence: Evidence, file: Path, users: Mapping[tuple[str, str], boo
     ]
 
 
-def probabilities(
-    file: Path, pairs: Iterable[tuple[str, str]], users: Mapping[tuple[str, str], bool]
-) -> dict[tuple[str, str], float]:
+def probabilities(file: Path, pairs: Iterable[Terms], users: Mapping[Terms, bool]) -> dict[Terms, float]:
     """A cosine means something else with each set of vectors, so PAV is fitted to those in the file."""
-    labels = shipped_labels(same_stem.KIND, "fit") | {pair: users[pair] for pair in users if share_stem(pair)}
+    labels = shipped_labels(same_stem.KIND, "fit")
+    sample = {pair: users[pair] for pair in users if share_stem(pair)}
+    if len(set(sample.values())) > 1:  # Noes alone are a block list, and no sample.
+        labels |= sample
     pairs = list(pairs)
     cosines = word_vectors.cosines(file, [*labels, *pairs])
     labelled, known = ([pair for pair in some if pair in cosines] for some in (labels, pairs))
@@ -54,5 +56,5 @@ def isotonic(scores: Array, labels: Array, new_scores: Array) -> Array:
     return np.asarray(np.interp(new_scores, means, shares))
 
 
-def share_stem(pair: tuple[str, str]) -> bool:
+def share_stem(pair: Terms) -> bool:
     return len(set(same_stem.stems_of(pair))) == 1

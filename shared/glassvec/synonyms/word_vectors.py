@@ -12,6 +12,7 @@ from glassvec.arrays import Array
 from glassvec.errors import InputError
 from glassvec.records.limits import MAX_RECORD
 from glassvec.records.source import open_bytes
+from glassvec.synonyms.candidates import Terms
 
 _HEADER = re.compile(rb"\s*(\d+)\s+([1-9]\d{0,4})\s*")
 _TEXT_ROW = re.compile(rb"\s*\S+((?:[ \t]+[-+.\deE]+)+)\s*")
@@ -20,11 +21,11 @@ _Rows = Iterator[tuple[bytes, Array | None]]
 """Every word, with its vector if it is wanted."""
 
 
-def cosines(file: Path, pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], float]:
-    """For the pairs whose words the file knows, as spelled or else in lower case. A phrase is the sum of its words."""
+def cosines(file: Path, pairs: Iterable[Terms]) -> dict[Terms, float]:
+    """For the pairs whose words the file knows, in lower case or else in capitals. A phrase is the sum of its words."""
     pairs = list(pairs)
     terms = set(chain.from_iterable(pairs))
-    vectors = read_vectors(file, {form for term in terms for word in term.split() for form in (word, word.lower())})
+    vectors = read_vectors(file, {form for term in terms for word in term.split() for form in (word, word.upper())})
     units = {term: unit for term in terms if (unit := _direction(term, vectors)) is not None}
     return {(a, b): float(units[a] @ units[b]) for a, b in pairs if a in units and b in units}
 
@@ -41,7 +42,7 @@ def read_vectors(file: Path, words: Iterable[str]) -> dict[str, Array]:
 def _direction(term: str, vectors: Mapping[str, Array]) -> Array | None:
     total = np.zeros(1)
     for word in term.split():
-        if (vector := vectors.get(word, vectors.get(word.lower()))) is None:
+        if (vector := vectors.get(word, vectors.get(word.upper()))) is None:
             return None
         total = total + vector
     return total / np.linalg.norm(total) if total.any() else None

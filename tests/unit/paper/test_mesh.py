@@ -15,10 +15,12 @@ from tests.support.corpora import make_records
 DESCRIPTORS = {
     "Sutures": ["Suture", "Stitches", "Stitch", "Suturing"],
     "Artery": ["Arteries", "Arterial Vessel"],
+    "Bronchiolitis": ["Bronchiolitides"],
+    "Bronchi": ["Bronchus", "Bronchial"],
     "Ribs": ["Rib"],
     "Heart Valves": ["Heart Valve", "Valves, Heart"],
 }
-PAIRS = {"suture\tsutures", "arteries\tartery"}
+PAIRS = {"suture\tsutures", "arteries\tartery", "bronchiolitides\tbronchiolitis", "bronchi\tbronchus"}
 
 
 def as_xml(descriptors):

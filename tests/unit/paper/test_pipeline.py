@@ -1,6 +1,7 @@
 """The paper's pipeline, on vectors whose cosines are known."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -44,8 +45,15 @@ def test_the_calibration_follows_the_vectors(corpus, tmp_path):
 def test_a_users_same_stem_labels_count_in_the_calibration(tmp_path):
     same, other = ({(f"{name}{n}x", f"{name}{n}x{end}"): 0.8 for n in range(40)} for name, end in ("as", "bk"))
     file = write_cosines(tmp_path / "vectors", labelled_cosines(0.8, 0.4, each=40) | same | other | COSINES)
-    assert probabilities(file, [NEAR], dict.fromkeys(other, False)) == {NEAR: 1}
-    assert probabilities(file, [NEAR], dict.fromkeys(same, False)) == {NEAR: 0.5}
+    assert probabilities(file, [NEAR], dict.fromkeys(same, False) | {UNKNOWN: True}) == {NEAR: 0.5}
+    assert probabilities(file, [NEAR], dict.fromkeys(other, False) | {UNKNOWN: True}) == {NEAR: 1}
+    assert probabilities(file, [NEAR], dict.fromkeys(same, False)) == {NEAR: 1}, "a block list is no sample"
+
+
+def test_a_users_labels_override_their_pairs(corpus, tmp_path):
+    file = write_cosines(tmp_path / "vectors", labelled_cosines(0.8, 0.4) | COSINES)
+    labels = frozenset({"\t".join([*NEAR, "0"]), "\t".join([*APART, "1"])})
+    assert pairs_of(corpus, file, replace(PAPER, labels=labels)) == [Pair(*APART, 1, "same-stem")]
 
 
 def test_vectors_that_know_too_few_labels_are_refused_at_once(tmp_path):

@@ -54,8 +54,13 @@ def test_glove_fits_the_logarithms_of_the_counts():
 def test_words_of_one_subject_end_up_near_and_training_repeats(train):
     random = np.random.default_rng(0)
     subjects = np.array(["".join(random.choice(list("bcdfghjklm"), 8)) for _ in range(200)]).reshape(10, 20)
-    records = [Record(n + 1, "", " ".join(random.choice(subjects[n % 10], 20))) for n in range(1000)]
-    sentences, training = Sentences(Corpus([records]), 5), Training(epochs=12, dimensions=16)
+    # Some words stray, as GloVe learns nothing about two words that never meet.
+    texts = ([*random.choice(subjects[n % 10], 16), *random.choice(subjects.ravel(), 4)] for n in range(1000))
+    records = [Record(pmid, "", " ".join(random.permutation(words))) for pmid, words in enumerate(texts, 1)]
+    sentences, training = (
+        Sentences(Corpus([records]), 5),
+        Training(epochs=12, dimensions=16),
+    )
     vectors = train(sentences, training, silent)
     assert np.array_equal(vectors, train(sentences, training, silent))
 

@@ -37,11 +37,11 @@ def test_gensim_reads_what_we_write(tmp_path, binary):
 
 def test_cosines_of_words_and_phrases(tmp_path):
     rows = (
-        "\ufeff6 2\r\nrenal 3 0 \r\nrenal failure 9 1\r\nfailure 0 4\r\nAIDS 0 -1\r\naids 1e0 0\r\nnothing 0 0\r\n\r\n"
+        "\ufeff6 2\r\nrenal 3 0 \r\nrenal failure 9 1\r\nfailure 0 4\r\nDNA 0 -1\r\nRENAL 1e0 1\r\nnothing 0 0\r\n\r\n"
     )
     (tmp_path / "v").write_text(rows, newline="")
-    pairs = [("renal failure", "renal"), ("AIDS", "failure"), ("RENAL", "aids"), ("renal", "nothing"), ("renal", "x")]
-    assert cosines(tmp_path / "v", pairs) == pytest.approx(dict(zip(pairs, [0.6, -1, 1], strict=False)))
+    pairs = [("renal failure", "renal"), ("dna", "failure"), ("renal", "dna"), ("renal", "nothing"), ("renal", "x")]
+    assert cosines(tmp_path / "v", pairs) == pytest.approx(dict(zip(pairs, [0.6, -1, 0], strict=False)))
 
 
 @pytest.mark.parametrize(
