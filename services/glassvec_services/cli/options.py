@@ -63,6 +63,10 @@ class ModelOptions:
     """A stop list, one word a line, in place of the built-in one."""
     abbreviations: Path | None = None
     """ADAM's list of abbreviations, in place of finding their definitions in the articles."""
+    synonym_kinds: str | None = None
+    """The kinds of pair to publish, with commas between. By default those that are precise enough to use unread."""
+    labels: Path | None = None
+    """Your judgements of pairs: a table of two terms and 1 or 0. They override their pairs and recalibrate the rest."""
     word_vectors: Path | None = None
     """With --preset paper: vectors in word2vec's format, which score synonyms as the paper does."""
     mesh: Path | None = None
@@ -85,12 +89,20 @@ class ModelOptions:
 
     def _with_synonym_options(self, settings: ModelSettings) -> ModelSettings:
         from glassvec.refresh.paper_synonyms import with_word_vectors
-        from glassvec.synonyms.mesh import read_mesh
+        from glassvec.synonyms import mesh
+        from glassvec.synonyms.kinds import chosen_kinds
+        from glassvec.synonyms.user_labels import read_labels
 
         if self.word_vectors and self.preset != "paper":
             raise GlassvecError("--word-vectors needs --preset paper. The default scorer uses none.")
+        if self.synonym_kinds:
+            names = frozenset(self.synonym_kinds.lower().replace(",", " ").split())
+            settings = replace(settings, synonym_kinds=names - {mesh.KIND} if self.mesh else names)
+            chosen_kinds(settings)  # Refuses a wrong name.
+        if self.labels:
+            settings = replace(settings, labels=read_labels(self.labels))
         if self.mesh:
-            settings = replace(settings, mesh=read_mesh(self.mesh))
+            settings = replace(settings, mesh=mesh.read_mesh(self.mesh))
         if self.word_vectors:
             return with_word_vectors(settings, self.word_vectors)
         if self.preset == "paper":
