@@ -153,3 +153,10 @@ def test_the_smallest_corpus_gives_every_measure_that_the_scorers_weigh():
         scorer = shipped_scorer(found.kind)
         assert found.measures.keys() - {CLASS} == (scorer.weights.keys() | scorer.traits.keys()) - {CLASS}
         assert np.isfinite(found.scores()).all()
+
+
+@pytest.mark.parametrize(("others", "is_candidate"), [([], True), (["An ache"], False)])
+def test_a_gloss_that_is_also_an_ordinary_word_is_no_candidate(others, is_candidate):
+    titles = ["Acetylcholinesterase (AChE)"] * 5 + others
+    described = describe_candidates(*prepared([titled(*titles)]))
+    assert any(("acetylcholinesterase", "ache") in found.pairs for found in described) == is_candidate
