@@ -89,7 +89,7 @@ def _spring(folder: Path, role, moment):
 
 
 def _mark_more_moments():
-    """`TOPIC sending` before a transaction, `TOPIC delivered` before its commit, and `fetching` inside Faust."""
+    """`TOPIC sending` and `TOPIC delivered` before a send and a commit, and `connecting` and `fetching` in Faust."""
     send, commit, fetch = Sender.send, Sender._commit, consumer.Consumer._getmany
 
     def sending(self, messages):
@@ -108,4 +108,9 @@ def _mark_more_moments():
         faults.reached("fetching")
         return await fetch(self, *arguments, **options)
 
+    def connecting(self, transport):
+        faults.reached("connecting")
+        return connect(self, transport)
+
+    connect, consumer._Thread._create_worker_consumer = consumer._Thread._create_worker_consumer, connecting
     Sender.send, Sender._commit, consumer.Consumer._getmany = sending, committing, fetching

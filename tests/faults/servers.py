@@ -11,6 +11,7 @@ from glassvec.broker.reading import Reader
 from glassvec.store.control import Control
 from glassvec.store.models import from_published, load_model
 from glassvec.store.state import model_state
+from tests.faults.arena import ROLES
 from tests.faults.launcher import launch
 from tests.support.cluster import eventually
 
@@ -42,12 +43,21 @@ def restart(arena, name, during=None, number=signal.SIGKILL, seconds=0.5):
 
 
 def kill_everything(arena):
+    arena.until_whole()
     arena.until_records_flow()
-    for process in arena.processes:
+    # A further worker starts just then, and Faust finds no broker to connect to.
+    trap, others = arena.trap("worker", "connecting", "SIGSTOP"), list(arena.processes)
+    newcomer = arena.start("worker")
+    arena.until(trap.victim, "Faust is about to connect")
+    for process in others:
         process.kill()
     with down(arena, arena.stack.redis, arena.stack.kafka):
-        arena.kill_all()
-    arena.start_all()
+        for process in others:
+            arena.end(process, signal.SIGKILL)
+        os.kill(newcomer.pid, signal.SIGCONT)
+    for role in ROLES[1:]:
+        arena.start(role)
+    arena.until_whole()
     arena.until_records_flow()
     arena.struck["whole stack killed"] += 1
 

@@ -1,16 +1,28 @@
 """Faust's consumer, changed where it has no setting."""
 
+import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from aiokafka import TopicPartition  # type: ignore[import-untyped]
-from aiokafka.errors import KafkaError  # type: ignore[import-untyped]
+from aiokafka.errors import KafkaConnectionError, KafkaError  # type: ignore[import-untyped]
 from faust.exceptions import ConsumerNotStarted
 from faust.transport.drivers import aiokafka as driver
 
+_START_TRIES = 60
+
 
 class _Thread(driver.AIOKafkaConsumerThread):
+    async def on_start(self) -> None:
+        """Faust outlasts an outage of the broker, but crashes if it starts during one."""
+        for _ in range(_START_TRIES - 1):
+            with suppress(KafkaConnectionError):
+                return await super().on_start()
+            await self._ensure_consumer().stop()
+            await asyncio.sleep(1)
+        return await super().on_start()
+
     def _create_worker_consumer(self, transport: Any) -> Any:
         # Faust does this only in its exactly-once mode. Without it aborted records would count.
         consumer = super()._create_worker_consumer(transport)
