@@ -87,7 +87,7 @@ def _make_app(deployment: Deployment, inbox: Inbox, datadir: str) -> Any:
         broker_max_poll_records=2000,
         consumer_auto_offset_reset="earliest",
         datadir=datadir,
-        monitor=_LightMonitor(),
+        stream_buffer_maxsize=8,
         stream_wait_empty=False,
         table_standby_replicas=0,
         topic_allow_declare=False,
@@ -99,7 +99,7 @@ def _make_app(deployment: Deployment, inbox: Inbox, datadir: str) -> Any:
 
     async def deliver(stream: Any) -> None:
         async for event in stream.events():
-            while not inbox.offer(event.message):
+            while not inbox.offer(event.message.value):
                 await asyncio.sleep(0.01)
 
     async def assigned(_: Any, partitions: Any, **__: Any) -> None:
@@ -108,15 +108,6 @@ def _make_app(deployment: Deployment, inbox: Inbox, datadir: str) -> Any:
     app.agent(app.topic(records, key_serializer="raw", value_serializer="raw", allow_empty=True))(deliver)
     app.on_partitions_assigned.connect(assigned)
     return app
-
-
-class _LightMonitor(faust.Monitor):
-    """Without the statistics that Faust keeps of every message for its web pages."""
-
-    def _ignore(self, *_: Any, **__: Any) -> Any:
-        return None
-
-    on_message_in = on_message_out = on_stream_event_in = on_stream_event_out = _ignore
 
 
 def _credentials(deployment: Deployment) -> Any:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from aiokafka import TopicPartition  # type: ignore[import-untyped]
@@ -43,6 +44,11 @@ class Consumer(driver.Consumer):
 
     def _new_consumer_thread(self) -> Any:
         return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _getmany(self, *arguments: Any, **options: Any) -> Any:
+        """Make one event of each partition's fetched records, as Faust spends 0.1 ms on an event."""
+        fetched = await super()._getmany(*arguments, **options)
+        return {place: [replace(records[-1], value=records)] for place, records in fetched.items() if records}
 
     async def force_commit(self, *_: Any, **__: Any) -> bool:
         self._acked.clear()

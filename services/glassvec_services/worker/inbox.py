@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import defaultdict, deque
+from collections.abc import Sequence
 
 from glassvec.broker.reading import Received
 
@@ -27,18 +28,18 @@ class Inbox:
     def assign(self, partitions: set[int]) -> None:
         self.assigned = frozenset(partitions)
 
-    def offer(self, message: Received) -> bool:
-        """False if there is no room for it now."""
+    def offer(self, messages: Sequence[Received]) -> bool:
+        """Messages of one partition. False if there is no room for them now."""
         with self._lock:
             if self._records >= _MOST_RECORDS or self._bytes >= _MOST_BYTES:
                 return False
             self._last_offer = time.monotonic()
-            self._since.setdefault(message.partition, self._last_offer)
-            self._waiting[message.partition].append(message)
+            self._since.setdefault(messages[0].partition, self._last_offer)
+            self._waiting[messages[0].partition].extend(messages)
             if not self._records:
                 self._lock.notify()
-            self._records += 1
-            self._bytes += len(message.value or b"")
+            self._records += len(messages)
+            self._bytes += sum(len(message.value or b"") for message in messages)
             return True
 
     def wait(self, seconds: float) -> None:
