@@ -3,11 +3,12 @@
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 
 from glassvec.broker.reading import Reader
+from glassvec.broker.sending import Sender
 from glassvec.broker.topics import ensure_topics, home_of
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
@@ -89,6 +90,18 @@ class Operator:
             return sum(1 + states[p].rows - states[p].reembed_row for p in unserved)
 
         self._wait("send vectors", rows_left, "worker")
+
+    def label(self, answers: Mapping[tuple[str, str], bool | None]) -> None:
+        """Keep the labels, and return once subscribers have lost the pairs that they refuse."""
+        from glassvec.broker.labels import label_messages  # It loads numba, which no other request needs.
+
+        with closing(Sender(self._deployment)) as sender, closing(Reader(self._deployment, "labels")) as reader:
+            sender.send(label_messages(answers))
+            end = reader.ends()[0]
+        try:
+            self._wait("withdraw", lambda: int(model_state(self.store).labels < end), "refresher")
+        except GlassvecError as error:
+            raise GlassvecError(f"The labels are kept, but not applied yet. {error}") from None
 
     def _refuse_if_held(self) -> None:
         if self.control.is_held():

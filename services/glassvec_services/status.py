@@ -23,7 +23,7 @@ def status(deployment: Deployment) -> dict[str, Any]:
             "lag_by_partition": lags,
             "model": published
             and published.summary | {"published": datetime.fromtimestamp(round(published.time), UTC).isoformat()},
-            "changes_since_model": sum(s.changes for s in partitions) - (published.changes if published else 0),
+            "changes_since_model": models.changes_since_model(partitions),
             "refreshing": models.pending is not None,
             "held": control.is_held(),
             "vectors_pending": bool(published and not all(s.has_sent(published.number) for s in partitions)),

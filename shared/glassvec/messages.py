@@ -47,8 +47,8 @@ def reject(reason: Reason, pmid: int | None, partition: int, offset: int, detail
     return Message("rejects", None if pmid is None else pmid_key(pmid), orjson.dumps(value), partition)
 
 
-def pair_key(pair: Pair) -> bytes:
-    return f"{pair.term1}|{pair.term2}".encode()
+def pair_key(pair: Pair | tuple[str, str]) -> bytes:
+    return f"{pair[0]}|{pair[1]}".encode()
 
 
 def pair_value(pair: Pair, model: int, space: str) -> bytes:

@@ -176,6 +176,30 @@ def test_synonyms_are_sent_only_when_they_change(service):
     assert service.messages("synonyms") == sent
 
 
+def test_a_block_withdraws_a_pair_at_once_and_labels_count_at_the_next_refresh(service, tmp_path):
+    model = service.refresh().number
+    key, pair = next((key, pair) for key, pair in dict(service.messages("synonyms")).items() if pair)
+    terms = pair["term1"], pair["term2"]
+    (found,) = json_lines(service.run("evidence", *terms).stdout)
+    assert found["probability"] >= pair["probability"]
+
+    service.run("block", terms[1].upper(), terms[0])
+    assert service.messages("synonyms")[-1] == (key, None)
+    assert len(service.messages("models")) == model
+    assert "\t".join(terms) not in service.run("synonyms").stdout
+
+    (tmp_path / "labels.csv").write_text("term1,term2,label\nKidney failure,renal failure,yes\n")
+    service.run("label", tmp_path / "labels.csv")
+    service.refresh()
+    held = dict(service.messages("synonyms"))
+    assert held[key] is None and held["kidney failure|renal failure"]["probability"] == 1
+    service.check()
+
+    service.run("block", *terms, "--undo")
+    service.refresh()
+    assert dict(service.messages("synonyms"))[key]["probability"] == pair["probability"]
+
+
 def test_reembed_sends_the_chosen_or_all_with_the_current_model(service):
     model = service.refresh().number
     before = len(service.messages("vectors"))

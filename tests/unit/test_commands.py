@@ -129,6 +129,13 @@ def test_the_synonym_formats_hold_the_same_pairs(run, model):
     assert expanded == pairs | {(b, a) for a, b in pairs}
 
 
+def test_evidence_explains_a_published_pair(run, model):
+    pair = load_synonyms(model)[0]
+    (found,) = json_lines(run("evidence", pair.term2.title(), pair.term1, "--model", model))
+    assert (found["term1"], found["term2"], found["kind"]) == (pair.term1, pair.term2, pair.kind)
+    assert "No candidate" in run("evidence", "patient", pair.term1, "--model", model, status=1)
+
+
 def test_flags_and_variables_shape_the_model(run, articles, model, tmp_path, monkeypatch):
     full = load_model(model).vocabulary.ids
     abbreviations = sorted(term for term in full if term.isupper() and term.lower() in full)

@@ -8,7 +8,7 @@ import sys
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli import experiments, operate, query, run
+from glassvec_services.cli import experiments, operate, pairs, query, run
 from glassvec_services.cli.terminal import say
 
 app = App(
@@ -25,6 +25,7 @@ for order, (title, commands) in enumerate(
         "Run the service": run.COMMANDS,
         "Operate it": operate.COMMANDS,
         "Use files and models": query.COMMANDS,
+        "Synonyms": pairs.COMMANDS,
         "Repeat the papers": experiments.COMMANDS,
     }.items()
 ):

@@ -46,16 +46,18 @@ def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
     """
     from glassvec import batch
     from glassvec.model import folder
+    from glassvec.refresh.synonyms import kept_dossier
 
     found, settings = _found(files), options.settings()
     folder.check_target(out)
     corpus = batch.Corpus.read(found, progress, need_pmid=False)
-    outcome = batch.build(corpus.job(settings), progress)
+    job = corpus.job(settings)
+    outcome = batch.build(job, progress)
     if not outcome.summary["terms"]:
         least = settings.thresholds(len(corpus))
         where = f"{least.titles} titles" if least.titles else f"{least.articles} articles"
         raise GlassvecError(f"No word occurs in {where} of these {len(corpus):,}, so there is no model. Add more.")
-    folder.save(out, outcome.model, outcome.synonyms, outcome.summary)
+    folder.save(out, outcome.model, outcome.synonyms, outcome.summary, kept_dossier(job))
     say("{out}: {articles:,} articles, {terms:,} terms, {synonyms:,} synonym pairs.".format(out=out, **outcome.summary))
 
 
@@ -125,24 +127,6 @@ def related(
         write_lines(f"{neighbour.term:<{width}}  {neighbour.score:9.3f}".encode() for neighbour in neighbours)
 
 
-def synonyms(
-    *, format: Literal["tsv", "jsonl", "solr"] = "tsv", model: Folder = None, servers: Servers = SERVERS
-) -> None:
-    """Print the synonym pairs.
-
-    Parameters
-    ----------
-    format
-        solr is the format of Solr's and Elasticsearch's synonym files.
-    """
-    from glassvec.model import folder
-    from glassvec.store.models import load_synonyms
-    from glassvec.synonym_files import lines
-
-    pairs = folder.load_synonyms(model) if model else _from_service(servers, load_synonyms)
-    write_lines(line.encode() for line in lines(pairs, format))
-
-
 def _found(files: tuple[Path, ...]) -> list[Path]:
     from glassvec.records.files import find_files
 
@@ -158,10 +142,10 @@ def _load_model(path: Path | None, servers: Servers) -> "Model":
         return folder.load_model(path)
     from glassvec.store.models import load_model
 
-    return _from_service(servers, load_model)
+    return from_service(servers, load_model)
 
 
-def _from_service(servers: Servers, load: "Callable[[Store, str], T]") -> T:
+def from_service(servers: Servers, load: "Callable[[Store, str], T]") -> T:
     from glassvec.store.connection import Store
     from glassvec.store.models import from_published
 
@@ -169,4 +153,4 @@ def _from_service(servers: Servers, load: "Callable[[Store, str], T]") -> T:
         return from_published(store, load)
 
 
-COMMANDS = read, build, embed, related, synonyms
+COMMANDS = read, build, embed, related

@@ -29,6 +29,7 @@ from glassvec.store.state import (
     partition_key,
 )
 from glassvec.store.tasks import Task
+from glassvec.synonyms.user_labels import answers_in, as_labels
 from glassvec_services import metrics
 from glassvec_services.faults import reached
 from glassvec_services.refresher.publisher import Publisher
@@ -65,10 +66,11 @@ class Leader:
     def __init__(self, service: Service, tasks: TaskRunner, settings: ModelSettings) -> None:
         self._service, self._store, self._tasks, self._settings = service, service.store, tasks, settings
         self._run_id = self._store.run_id()
-        self._has_new_settings = check_settings(self._store, settings) not in (None, settings)
+        stored = check_settings(self._store, settings)
         # Redis first: while the state stays ours, nobody has published since the topics were read.
         self.fence = Fence(self._store, model_key(self._store), self._take_over)
         self._publisher = Publisher(service.deployment)
+        self._has_new_settings = stored not in (None, self._with_labels())
         self._partitions = [
             Articles(self._store, number, service.origin.partitions) for number in range(service.origin.partitions)
         ]
@@ -81,6 +83,17 @@ class Leader:
         """Whether a new model is needed even if no article has changed."""
         published = self.state.published
         return self._has_new_settings or bool(published and self._publisher.is_ahead_of(published.number))
+
+    def follow_labels(self) -> None:
+        """Withdraw newly refused pairs. It is called during a refresh too, and while refreshes are held."""
+        if (position := self._publisher.withdraw_refused()) != self.state.labels:
+            with self.commit(labels=position):
+                pass
+
+    def _with_labels(self) -> ModelSettings:
+        """A label on the topic replaces one of the same pair in the settings."""
+        answers = answers_in(self._settings.labels) | self._publisher.labels.answers
+        return replace(self._settings, labels=as_labels(answers))
 
     def _take_over(self, stored: bytes | None) -> bytes:
         self.state: ModelState = replace(ModelState.from_bytes(stored), owner=uuid.uuid4().hex)
@@ -133,15 +146,15 @@ class Leader:
 
         results, published = self.fence.read(ask), self.state.published
         states = [PartitionState.from_bytes(data) for data in results[0::3]]
-        cut = Cut(uuid.uuid4().hex, sum(state.changes for state in states), [state.rows for state in states])
-        if cut.changes == (published.changes if published else 0) and not self.is_outdated:
+        cut = Cut(uuid.uuid4().hex, self.state.changes(states), [state.rows for state in states])
+        if not self.state.changes_since_model(states) and not self.is_outdated:
             return False
         plan = Plan(
             generation=cut.generation,
             base=published.generation if published else None,
             number=self._publisher.next_number,
             space=self._publisher.space,
-            settings=self._settings,
+            settings=self._with_labels(),
             articles=sum(state.articles for state in states),
             segments=[
                 p.parse_name(key) for p, keys in zip(self._partitions, results[2::3], strict=True) for key in keys
@@ -206,6 +219,7 @@ class Leader:
                         if not self._tasks.run_one():
                             time.sleep(0.005)
                     self.fence.check()
+                    self.follow_labels()
                     result = unpack(blobs.get(scratch_group(generation), task.id))
                     if FAILURE in result:
                         raise RefreshFailed(f"{name} failed: {to_lines(result[FAILURE])[0]}")

@@ -72,8 +72,9 @@ def _lead(service: Service, tasks: TaskRunner, settings: ModelSettings, every: f
             while not service.stopping.is_set():
                 leader.fence.check()
                 requests = service.control.refresh_requests()
+                leader.follow_labels()
                 is_wanted = requests != leader.state.answered or leader.is_outdated
-                if (is_wanted or schedule.is_due(leader.state.published)) and not service.control.is_held():
+                if (is_wanted or schedule.is_due(leader.state)) and not service.control.is_held():
                     leader.refresh(requests)
                 service.troubles.end(_SUBJECT)
                 service.facts["leads_well"] = True

@@ -2,10 +2,12 @@
 
 import uuid
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from typing import Any
 
 import orjson
 
+from glassvec.broker.labels import Labels
 from glassvec.broker.reading import last_values
 from glassvec.broker.sending import Sender
 from glassvec.deployment import Deployment
@@ -22,7 +24,11 @@ class Publisher:
     def __init__(self, deployment: Deployment) -> None:
         # The sender comes first: after it, no earlier refresher can add to what is read.
         self._sender = Sender(deployment, "refresher")
+        self._closing = ExitStack()
+        self._closing.callback(self._sender.close)
         try:
+            self.labels = self._closing.enter_context(closing(Labels(deployment)))
+            self.labels.catch_up()
             terms = [orjson.loads(term) for term in self._settle_terms(deployment)]
             models = [orjson.loads(model) for model in last_values(deployment, "models").values()]
             synonyms = last_values(deployment, "synonyms")
@@ -37,9 +43,10 @@ class Publisher:
         self._pairs = {pair_key(pair): pair for pair in pairs}
         self._disputed = {key for key, _ in synonyms.items() ^ seen.items()}
         """Pairs on which an aborted transaction left subscribers disagreeing. The next model sends them."""
+        self._withdrawn_through = 0
 
     def close(self) -> None:
-        self._sender.close()
+        self._closing.close()
 
     @property
     def next_number(self) -> int:
@@ -53,12 +60,25 @@ class Publisher:
         """The last model that had seen under half of this many articles, or 0."""
         return int(max((n for n, model in self._models.items() if 2 * model["articles"] < articles), default=0))
 
+    def withdraw_refused(self) -> int:
+        """Read new labels, and send tombstones for the pairs that they refuse. Returns how far that goes."""
+        self.labels.catch_up()
+        if self._withdrawn_through != self.labels.position:
+            refused = {pair_key(terms) for terms, answer in self.labels.answers.items() if not answer}
+            held = sorted(refused & (self._pairs.keys() | self._disputed))
+            self._sender.send(Message("synonyms", key, None) for key in held)
+            self._pairs = {key: pair for key, pair in self._pairs.items() if key not in refused}
+            self._disputed -= refused
+            self._withdrawn_through = self.labels.position
+            metrics.SYNONYM_CHANGES.labels("withdrawn").inc(len(held))
+        return self.labels.position
+
     def publish(self, outcome: Outcome) -> dict[str, Any]:
         """Send the changed synonyms and the model's summary in one transaction. Returns the summary."""
         number = outcome.model.number
         if number in self._models:  # An earlier attempt got this far.
             return dict(self._models[number])
-        pairs = {pair_key(pair): pair for pair in outcome.synonyms}
+        pairs = {pair_key(pair): pair for pair in outcome.synonyms if self.labels.answers.get(pair[:2], True)}
         withdrawn = sorted(self._pairs.keys() - pairs.keys())
         sent = {key: pair for key, pair in pairs.items() if self._pairs.get(key) != pair}
         added = len(pairs.keys() - self._pairs.keys())

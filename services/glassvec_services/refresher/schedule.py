@@ -3,7 +3,7 @@
 import time
 
 from glassvec.broker.reading import Reader
-from glassvec.store.state import Published, partition_states
+from glassvec.store.state import ModelState, partition_states
 from glassvec_services.service import Service
 
 _WINDOW_SECONDS = 5
@@ -13,7 +13,7 @@ _LONGEST_WAIT_SECONDS = 12 * 3600
 
 
 class Schedule:
-    """A refresh is due when articles changed, the model is old enough, and the stream has settled.
+    """A refresh is due when articles or labels changed, the model is old enough, and the stream has settled.
 
     Waiting for quiet is what lets a backfill send each article once, with a model that has seen them all.
     """
@@ -24,14 +24,14 @@ class Schedule:
         self._looked = self._current = time.monotonic()
         self._position = -_TRICKLE
 
-    def is_due(self, published: Published | None) -> bool:
+    def is_due(self, model: ModelState) -> bool:
         now = time.monotonic()
         if now - self._looked < min(_WINDOW_SECONDS, self._every):
             return False
         states = partition_states(self._service.store)
         before, self._position, self._looked = self._position, sum(state.position for state in states), now
-        is_recent = published and self._service.store.now() - published.time < self._every
-        if is_recent or sum(state.changes for state in states) == (published.changes if published else 0):
+        is_recent = model.published and self._service.store.now() - model.published.time < self._every
+        if is_recent or not model.changes_since_model(states):
             self._current = now
             return False
         is_busy = any(facts.get("feeding") for facts in self._service.control.services())

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import orjson
 
-from glassvec.arrays import unpack
+from glassvec.arrays import Arrays, unpack
 from glassvec.errors import GlassvecError
 from glassvec.model.model import Model
-from glassvec.refresh.job import Plan, kept_group
+from glassvec.refresh.job import Job, Plan, kept_group
 from glassvec.store.blobs import Missing, RedisBlobs
 from glassvec.store.connection import Store
 from glassvec.store.state import model_state
@@ -29,6 +29,12 @@ def load_model(store: Store, generation: str) -> Model:
 
 def load_synonyms(store: Store, generation: str) -> list[Pair]:
     return [Pair(*pair) for pair in orjson.loads(RedisBlobs(store).get(kept_group(generation), SYNONYMS))]
+
+
+def load_dossier(store: Store, generation: str) -> Arrays:
+    from glassvec.refresh.synonyms import kept_dossier
+
+    return kept_dossier(Job(load_plan(store, generation), RedisBlobs(store)))
 
 
 def from_published(store: Store, load: Callable[[Store, str], T]) -> T:

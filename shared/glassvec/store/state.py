@@ -1,5 +1,6 @@
 """The small JSON values that say where the partitions and the model stand. Anyone may read them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ class PartitionState(_State):
     rows: int = 0
     articles: int = 0
     changes: int = 0
-    """Rows ever added or killed. A model is out of date when the sum differs from the one at its cut."""
+    """Rows ever added or killed."""
     forwarded: dict[str, int] = field(default_factory=dict)
     """By partition, the offset of the last record that came from there."""
     baseline: int = 0
@@ -72,6 +73,17 @@ class ModelState(_State):
     """A refresh that has begun. It is finished before another starts."""
     answered: int = 0
     """The number of the last request for a refresh that was met."""
+    labels: int = 0
+    """How far the labels topic has been read, with its refused pairs withdrawn."""
+
+    def changes(self, partitions: Sequence[PartitionState]) -> int:
+        """A count that grows with every change of articles or labels. A cut notes it."""
+        return sum(state.changes for state in partitions) + self.labels
+
+    def changes_since_model(self, partitions: Sequence[PartitionState]) -> int:
+        if self.published is None:  # Labels alone make no first model.
+            return self.changes(partitions) - self.labels
+        return self.changes(partitions) - self.published.changes
 
     @classmethod
     def from_bytes(cls, data: bytes | None) -> Self:
