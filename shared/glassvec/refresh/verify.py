@@ -46,7 +46,8 @@ def verify(plan: Plan, blobs: Blobs, model: Model, folder: Path, progress: Progr
     """What differs between a generation and a count from nothing. `folder` is an empty one to work in."""
     stored, overlay = Job(plan, blobs), _Overlay(blobs, folder)
     overlay.put(kept_group(_RECOUNT), "cut", blobs.get(kept_group(plan.generation), "cut"))
-    recount = Job(replace(plan, generation=_RECOUNT, base=None), overlay)
+    settings = replace(plan.settings, synonyms=False)  # They are scored afresh in every refresh.
+    recount = Job(replace(plan, generation=_RECOUNT, base=None, settings=settings), overlay)
     expected = refresh(recount, thread_runner(recount, progress), Registry(model.vocabulary.ids)).model
 
     terms = max(expected.vocabulary.terms, model.vocabulary.terms, key=len)
