@@ -13,9 +13,10 @@ from glassvec.broker.topics import ensure_topics, home_of
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
 from glassvec.progress import Progress, silent
-from glassvec.store.connection import Origin, Store
+from glassvec.store.articles import Articles
+from glassvec.store.connection import AnotherDeployment, Store
 from glassvec.store.control import Control, Reembedding
-from glassvec.store.state import Published, model_state, partition_states
+from glassvec.store.state import Published, model_key, model_state, partition_states
 from glassvec_services.service import PASSING, open_store
 
 _PATIENCE_SECONDS = 45
@@ -72,8 +73,8 @@ class Operator:
                 self._wait("apply records", partial(self._records_behind, ends), "worker")
         return ends
 
-    def reembed(self, pmids: Sequence[int], rate: float) -> None:
-        """Send vectors again with the current model: these articles', or all."""
+    def reembed(self, pmids: Sequence[int], rate: float) -> list[int]:
+        """Send vectors again with the current model: these articles', or all. Returns the PMIDs not stored."""
         if model_state(self.store).published is None:
             raise GlassvecError("There is no model yet. Feed some records and run `glassvec refresh`.")
         chosen = defaultdict(list)
@@ -90,6 +91,8 @@ class Operator:
             return sum(1 + states[p].rows - states[p].reembed_row for p in unserved)
 
         self._wait("send vectors", rows_left, "worker")
+        entries = (Articles(self.store, p, self._origin.partitions).entries(some) for p, some in chosen.items())
+        return sorted(set(pmids) - {pmid for found in entries for pmid, entry in found.items() if entry.digest})
 
     def label(self, answers: Mapping[tuple[str, str], bool | None]) -> None:
         """Keep the labels, and return once subscribers have lost the pairs that they refuse."""
@@ -147,10 +150,18 @@ class Operator:
 
 def start_over(deployment: Deployment) -> None:
     """Empty Redis. Workers then apply the records topic from its start, and the refresher counts it afresh."""
+    with closing(Store(deployment)) as store:
+        try:
+            store.origin()
+        except AnotherDeployment:
+            if store.redis.exists(model_key(store)):  # Otherwise a mistyped command only left its mark.
+                raise
+        except GlassvecError:
+            pass  # Whatever else is wrong with the state, erasing it is the cure.
     topic = ensure_topics(deployment)
     with closing(Store(deployment)) as store:
         store.erase()
-        store.begin(Origin(*topic))
+        store.begin(*topic)
         # Those who run say so again. One that was killed a moment ago does not.
         deadline = time.monotonic() + _ROLL_CALL_SECONDS
         while time.monotonic() < deadline and {"worker", "refresher"} - {s["role"] for s in Control(store).services()}:

@@ -33,22 +33,27 @@ _START_SECONDS = 60
 _STOP_SECONDS = 20
 
 
+class Stopping(Exception):
+    """The process was told to stop in the middle of work that the next one can finish."""
+
+
 def open_store(deployment: Deployment) -> tuple[Store, Origin]:
     """Create what a new deployment lacks, and check that Kafka and Redis belong together."""
-    store, topic = Store(deployment), ensure_topics(deployment)
+    store, origin = Store(deployment), None
     store.check_eviction()
-    try:
-        origin = store.origin()
-    except StoreEmpty:
+    with suppress(StoreEmpty):
+        origin = store.origin()  # First, so that a mistyped prefix creates no topics.
+    topic = ensure_topics(deployment)
+    if origin is None:
         with closing(Reader(deployment, "terms")) as terms:
             if any(terms.ends().values()):
                 raise StoreEmpty(
                     f"Kafka has served a model, but Redis is empty. Check GLASSVEC_REDIS. If it was lost: {RESTORE}"
-                ) from None
-        store.begin(Origin(*topic))
+                )
+        store.begin(*topic)
         origin = store.origin()
     if (origin.records_topic, origin.partitions) != topic:
-        raise GlassvecError(f"The state in Redis was built from another records topic. {RESTORE}")
+        raise GlassvecError(f"The state in Redis was built from an earlier records topic of this name. {RESTORE}")
     return store, origin
 
 

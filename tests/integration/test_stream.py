@@ -203,7 +203,7 @@ def test_a_block_withdraws_a_pair_at_once_and_labels_count_at_the_next_refresh(s
 def test_reembed_sends_the_chosen_or_all_with_the_current_model(service):
     model = service.refresh().number
     before = len(service.messages("vectors"))
-    service.run("reembed", 3, 4, 999_999_999)
+    assert "999999999" in service.run("reembed", 3, 4, 999_999_999, check=False).stderr
     assert len(service.messages("vectors")) == before + 2
     service.run("reembed")
     assert {value["model"] for value in dict(service.messages("vectors")).values() if value} == {model}

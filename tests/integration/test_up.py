@@ -47,11 +47,12 @@ def test_up_restarts_what_dies_keeps_its_data_and_leaves_nothing_behind(tmp_path
         assert_all_end(family)
     assert "glassvec up" in glassvec("status", env=env, check=False).stderr
 
-    with up(env) as process:
+    with up(env, tmp_path / "first.xml.gz") as process:
         glassvec("feed", tmp_path / "second.xml.gz", env=env)
         glassvec("refresh", env=env)
         assert status()["model"].items() >= {"model": 2, "articles": 500}.items()
         vectors = json_lines(glassvec("tail", "vectors", "--from-start", "--until-end", env=env).stdout)
+        assert len(glassvec("tail", "records", "--from-start", "--until-end", env=env).stdout.splitlines()) == 500
         assert {line["value"]["pmid"] for line in vectors} == {record.pmid for record in records}
         family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)

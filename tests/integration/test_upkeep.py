@@ -3,9 +3,12 @@
 from contextlib import closing
 from dataclasses import replace
 
+import orjson
 import pytest
+from kafka import KafkaAdminClient
 
 from glassvec.arrays import pack, unpack
+from glassvec.errors import GlassvecError
 from glassvec.refresh.job import kept_group
 from glassvec.store.blobs import RedisBlobs, in_one_piece
 from glassvec.store.connection import Origin
@@ -78,12 +81,29 @@ def test_a_hold_keeps_the_model_while_articles_flow_and_the_timer_resumes(servic
 
 @pytest.mark.parametrize(
     ("change", "advice"),
-    [({"format": 99}, "Upgrade glassvec"), ({"tokenizer": 0}, "glassvec restore"), ({}, "another records topic")],
+    [({"format": 99}, "Upgrade glassvec"), ({"tokenizer": 0}, "glassvec restore"), ({}, "an earlier records topic")],
 )
 def test_state_that_does_not_fit_is_refused_at_start(cluster, change, advice):
-    cluster.store.begin(Origin("the id of another topic", 4, **change))
+    origin = Origin(cluster.deployment.topics()["records"], "the id of another topic", 4, **change)
+    cluster.store.redis.set(cluster.store.key("origin"), orjson.dumps(origin))
     refused = cluster.run("worker", check=False)
     assert refused.returncode == 1 and advice in refused.stderr
+
+
+def test_a_mistyped_prefix_erases_nothing(service):
+    published = service.refresh()
+    refused = service.run("restore", "--topic-prefix", "mistyped", check=False)
+    assert refused.returncode == 1 and service.deployment.topic_prefix in refused.stderr
+    assert service.refresh() == published
+
+
+@pytest.mark.parametrize(("topic", "configs"), [("records", {}), ("vectors", {"cleanup.policy": "compact"})])
+def test_a_topic_with_kafkas_default_retention_is_refused(cluster, topic, configs):
+    name = cluster.deployment.topics()[topic]
+    with closing(KafkaAdminClient(**cluster.deployment.kafka_options())) as admin:
+        admin.create_topics({name: {"num_partitions": 4, "configs": configs}}, wait_for_metadata=True)
+    with pytest.raises(GlassvecError, match=r"retention\.ms"):
+        cluster.feed([])
 
 
 def test_another_stop_list_is_refused_until_a_restore_that_keeps_the_ids(service, tmp_path):

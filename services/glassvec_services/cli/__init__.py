@@ -11,7 +11,15 @@ from glassvec.errors import GlassvecError
 from glassvec_services.cli import experiments, operate, pairs, query, run
 from glassvec_services.cli.terminal import say
 
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("glassvec")
+
+
 app = App(
+    version=_version,
     name="glassvec",
     help="A readable semantic model of the biomedical literature, kept current over Kafka.",
     help_epilogue="Every setting is also a variable: --topic-prefix is GLASSVEC_TOPIC_PREFIX.",
@@ -39,6 +47,8 @@ for order, (title, commands) in enumerate(
 
 
 def main() -> None:
+    for name in [name for name, value in os.environ.items() if name.startswith("GLASSVEC_") and not value]:
+        del os.environ[name]  # Compose files pass on an unset variable as an empty one.
     _set_up_logs()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)

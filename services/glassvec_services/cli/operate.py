@@ -134,7 +134,9 @@ def reembed(
     from glassvec_services.operations import Operator
 
     with closing(Operator(servers.running(), progress)) as operator:
-        operator.reembed(pmids, rate)
+        unknown = operator.reembed(pmids, rate)
+    if unknown:
+        raise GlassvecError(f"No article is stored for {', '.join(map(str, unknown))}. Any others were sent.")
     say("The vectors are sent.")
 
 
@@ -143,7 +145,7 @@ def restore(
 ) -> None:
     """Rebuild Redis from Kafka, with the same dimension ids.
 
-    Running services do the work, with their own settings. If none is running, this command runs them.
+    Running services do the work, with their own settings. This command runs those that are missing.
     """
     from glassvec.store.connection import Store
     from glassvec.store.control import Control
@@ -152,11 +154,17 @@ def restore(
 
     refresher.settings()  # A bad list is refused before anything is erased.
     with supervising(servers.find() or servers.configured, servers.local_home, say) as supervisor:
-        start_over(supervisor.deployment)
         with closing(Store(supervisor.deployment)) as store:
-            roles = {facts["role"] for facts in Control(store).services()}
-        if not roles & {"worker", "refresher"}:
-            start_services(supervisor, DEFAULT_WORKERS, refresher, worker)
+            control = Control(store)
+            if refresher != REFRESHER and any(facts["role"] == "refresher" for facts in control.services()):
+                say("The running refresher's settings apply, not this command's. To change them, stop it first.")
+            if control.is_held():
+                say("The hold on refreshes ends.")
+            start_over(supervisor.deployment)
+            roles = {facts["role"] for facts in control.services()}
+        if not roles >= {"worker", "refresher"}:
+            workers = 0 if "worker" in roles else DEFAULT_WORKERS
+            start_services(supervisor, workers, None if "refresher" in roles else refresher, worker)
         with closing(Operator(supervisor.deployment, progress)) as operator:
             _say_published(operator.refresh())
 

@@ -1,7 +1,8 @@
 """The commands that work on files and on a model: a folder, or the running service's."""
 
+import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
@@ -11,7 +12,7 @@ from cyclopts import Parameter
 
 from glassvec.errors import GlassvecError
 from glassvec.messages import VectorKind
-from glassvec.progress import size_of
+from glassvec.progress import Advance, silent, size_of
 from glassvec_services.cli.options import MODEL, SERVERS, Count, ModelOptions, Servers
 from glassvec_services.cli.terminal import progress, say, write_lines
 
@@ -31,9 +32,19 @@ def read(*files: Input) -> None:
     from glassvec.records.files import read_records
 
     found = _found(files)
-    with progress("read", size_of(found)) as advance:
+    has_abstract = set()
+
+    def lines(file: Path, advance: Advance) -> Iterator[bytes]:
+        for record in read_records(file, need_pmid=False, need_abstracts=False, progress=advance):
+            if record.abstract or record.deleted:
+                has_abstract.add(file)
+            yield encode(record)
+
+    with (silent if sys.stdout.isatty() else progress)("read", size_of(found)) as advance:
         for file in found:
-            write_lines(map(encode, read_records(file, need_pmid=False, need_abstracts=False, progress=advance)))
+            write_lines(lines(file, advance))
+    for file in (file for file in found if file not in has_abstract):
+        say(f"{file} holds no abstracts. Fed, its records would replace stored ones and withdraw their vectors.")
 
 
 def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
@@ -80,7 +91,7 @@ def embed(*files: Input, kind: VectorKind = "implicit", model: Folder = None, se
         return [result for _, result in embedding.embed(loaded, *corpus.articles(name))]
 
     reasons: Counter[str] = Counter()
-    with progress("embed", len(corpus)) as advance:
+    with (silent if sys.stdout.isatty() else progress)("embed", len(corpus)) as advance:
         for results in in_threads(results_of, corpus.segments):
             write_lines(result for result in results if isinstance(result, bytes))
             reasons.update(result for result in results if isinstance(result, str))

@@ -1,6 +1,9 @@
 """The commands that run services."""
 
+import hashlib
+import os
 import signal
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -87,7 +90,7 @@ def up(
         start_services(supervisor, workers, refresher, worker, following)
         deployment = supervisor.deployment
         if files:
-            feed_files(deployment, files)
+            _feed_once(deployment, files)
         print(
             f"ready: Kafka is at {deployment.kafka}. `glassvec status` shows more, and Ctrl-C stops.",
             flush=True,
@@ -103,10 +106,29 @@ def up(
             signal.pause()
 
 
+def _feed_once(deployment: Deployment, files: list[Path]) -> None:
+    """A restart is the same command again, and must not bring back what was revised or deleted since."""
+    from glassvec_services.feed.ledger import Ledger
+
+    with closing(Ledger(deployment)) as ledger:
+        digests = {file: _md5(file) for file in files if file.is_file()}
+        known = ledger.started_with()
+        new = [file for file in files if digests.get(file) not in known]
+        if len(new) < len(files):
+            say(f"{len(files) - len(new)} of the files came with an earlier `up`. `glassvec feed` sends them again.")
+        if new:
+            feed_files(deployment, new, lambda file: ledger.note_started_with(digests.get(file)))
+
+
+def _md5(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "md5").hexdigest()
+
+
 def start_services(
     supervisor: "Supervisor",
     workers: int,
-    refresher: RefresherOptions,
+    refresher: RefresherOptions | None,
     worker: WorkerOptions,
     following: FollowOptions = FOLLOW,
 ) -> None:
@@ -114,10 +136,11 @@ def start_services(
     from glassvec_services.service import open_store
 
     with closing(open_store(supervisor.deployment)[0]) as store:
-        check_settings(store, refresher.settings())
+        if refresher:
+            check_settings(store, refresher.settings())
+            supervisor.launch("refresher", asdict(refresher))
     for _ in range(workers):
         supervisor.launch("worker", asdict(worker))
-    supervisor.launch("refresher", asdict(refresher))
     if following.follow:
         supervisor.launch("feed", asdict(following))
     supervisor.wait_until_ready()
@@ -144,16 +167,21 @@ def feed(
     """
     from glassvec.records.files import find_files
 
-    asked = sum([bool(paths), approve_sweep is not None, skip_file is not None, following.follow])
-    if not asked:
+    asked = sum([bool(paths), approve_sweep is not None, skip_file is not None])
+    # In a follower's own environment, these commands must still work.
+    follow = following.follow and not (asked and "GLASSVEC_FOLLOW" in os.environ)
+    if not asked + follow:
         raise GlassvecError("Name the files or folders to send, or give --follow.")
-    if asked > 1:
+    if asked + follow > 1:
         raise GlassvecError("Give only one of files, --follow, --approve-sweep and --skip-file.")
     if paths:
         files, deployment = find_files(paths), servers.running()
-        metrics.endpoint().serve("feed")
+        try:
+            metrics.endpoint().serve("feed")
+        except GlassvecError as error:  # The port may be meant for a service that shares this environment.
+            say(str(error))
         feed_files(deployment, files)
-    elif following.follow:
+    elif follow:
         _follow(following, metrics, servers)
     else:
         _tell_follower(servers.running(), approve_sweep, skip_file)
@@ -185,13 +213,16 @@ def _tell_follower(deployment: Deployment, approve_sweep: int | None, skip_file:
             say(f"The follower will go on without {ledger.skip(skip_file)}.")
 
 
-def feed_files(deployment: Deployment, files: list[Path]) -> int:
+def feed_files(deployment: Deployment, files: list[Path], after_each: Callable[[Path], None] = lambda _: None) -> int:
     from glassvec.progress import size_of
     from glassvec_services.feed.files import Feed
 
     with closing(Feed(deployment)) as sender, progress("feed", size_of(files)) as advance:
-        sent = sum(sender.send_file(file, advance) for file in files)
-    say(f"Sent {sent:,} records from {files[0].name if len(files) == 1 else f'{len(files)} files'}.")
+        sent = 0
+        for file in files:
+            sent += sender.send_file(file, advance)
+            after_each(file)
+    say(f"Records sent: {sent:,}.")
     return sent
 
 

@@ -19,15 +19,11 @@ from glassvec_services.feed.report import Obstacle, Report
 from glassvec_services.feed.source import Source
 from glassvec_services.feed.sweep import Count, segment_counts
 from glassvec_services.feed.turn import Turn
-from glassvec_services.service import Service, log
+from glassvec_services.service import Service, Stopping, log
 
 T = TypeVar("T")
 
 _LOOK_SECONDS = 0.25
-
-
-class Stopping(Exception):
-    pass
 
 
 class Follower:

@@ -59,6 +59,14 @@ class Ledger:
         """Call it only once Kafka has confirmed every record."""
         self._write("sent", file, file=str(file), folder=folder, md5=md5, records=records)
 
+    def started_with(self) -> set[str]:
+        """The MD5s of the files that `up` has sent."""
+        return {entry["md5"] for entry in self._of("started_with")}
+
+    def note_started_with(self, md5: str | None) -> None:
+        if md5:  # A pipe has none.
+            self._write("started_with", md5, md5=md5)
+
     def note_sweep(self, event: SweepEvent, year: int, **counts: int) -> None:
         self._write(event, year, year=year, **counts)
 

@@ -6,12 +6,12 @@ from contextlib import closing, suppress
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError, InputError
 from glassvec_services import metrics
-from glassvec_services.feed.follower import Follower, Stopping
+from glassvec_services.feed.follower import Follower
 from glassvec_services.feed.listing import SourceError
 from glassvec_services.feed.report import Obstacle, Report
 from glassvec_services.feed.source import Source
 from glassvec_services.feed.turn import Turn
-from glassvec_services.service import PASSING, Service
+from glassvec_services.service import PASSING, Service, Stopping
 
 _LONGEST_PAUSE = 600
 _LONGEST_PAUSE_FOR_SERVERS = 10

@@ -36,9 +36,6 @@ class History:
     swept: int = -1
     """The year of the last baseline whose sweep was sent."""
 
-    def is_done(self, file: NlmFile) -> bool:
-        return file in self.sent or file in self.skipped
-
 
 class Plan(NamedTuple):
     due: list[NlmFile]

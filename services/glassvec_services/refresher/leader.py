@@ -34,16 +34,12 @@ from glassvec_services import metrics
 from glassvec_services.faults import reached
 from glassvec_services.refresher.publisher import Publisher
 from glassvec_services.refresher.reclaim import reclaim
-from glassvec_services.service import Service, log
+from glassvec_services.service import Service, Stopping, log
 from glassvec_services.tasks import FAILURE, TaskRunner
 
 
 class RefreshFailed(Exception):
     pass
-
-
-class Stopping(Exception):
-    """The process was told to stop. The next refresher finishes the cut."""
 
 
 def check_settings(store: Store, settings: ModelSettings) -> ModelSettings | None:

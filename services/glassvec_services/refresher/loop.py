@@ -8,10 +8,10 @@ from glassvec.deployment import Deployment
 from glassvec.model.settings import ModelSettings
 from glassvec.store.state import model_state
 from glassvec_services import metrics
-from glassvec_services.refresher.leader import Leader, RefreshFailed, Stopping, check_settings
+from glassvec_services.refresher.leader import Leader, RefreshFailed, check_settings
 from glassvec_services.refresher.reclaim import abandon
 from glassvec_services.refresher.schedule import Schedule
-from glassvec_services.service import PASSING, Service
+from glassvec_services.service import PASSING, Service, Stopping
 from glassvec_services.tasks import TaskRunner
 from glassvec_services.troubles import RETRY_SECONDS
 

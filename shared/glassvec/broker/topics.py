@@ -107,8 +107,8 @@ def _check_settings(admin: KafkaAdminClient, topics: dict[str, Topic]) -> None:
                 f"Set it to at least {_MESSAGE_BYTES}."
             )
         for setting, value in _CONFIGS[topics[name]].items() if topics[name] != "rejects" else ():
-            if setting != "delete.retention.ms" and configs[setting]["value"] != value:
+            given = configs[setting]["value"]
+            if int(given) < int(value) if setting == "delete.retention.ms" else given != value:
                 raise GlassvecError(
-                    f"The topic {name} has {setting}={configs[setting]['value']}, under which it would lose "
-                    f"messages. Set it to {value}."
+                    f"The topic {name} has {setting}={given}, under which it would lose messages. Set it to {value}."
                 )

@@ -21,11 +21,17 @@ class StoreEmpty(GlassvecError):
     pass
 
 
+class AnotherDeployment(GlassvecError):
+    pass
+
+
 @dataclass(frozen=True)
 class Origin:
     """What the stored state was made from, and with."""
 
+    records_name: str
     records_topic: str
+    """Kafka's id of the topic."""
     partitions: int
     format: int = FORMAT
     tokenizer: int = TOKENIZER
@@ -44,6 +50,8 @@ class Store:
             raise GlassvecError("GLASSVEC_REDIS must be a URL like redis://HOST:6379/0.") from None
         # The braces end the prefix, so that no deployment's keys start with another's prefix.
         self._prefix = f"{{{deployment.key_prefix}}}:"
+        self._records_name = deployment.topics()["records"]
+        self._first_seen: Origin | None = None
 
     def key(self, *parts: object) -> str:
         return self._prefix + ":".join(map(str, parts))
@@ -52,11 +60,21 @@ class Store:
         if (stored := self.redis.get(self.key("origin"))) is None:
             raise StoreEmpty(f"Redis holds no glassvec state. Start the service, or if it was lost: {RESTORE}")
         values = orjson.loads(stored)
+        if (name := values.get("records_name", self._records_name)) != self._records_name:
+            raise AnotherDeployment(
+                f"These keys in Redis belong to the topic {name}, not {self._records_name}. "
+                "Check --topic-prefix, or give this deployment its own --key-prefix."
+            )
         check_versions("The state in Redis", values["format"], values["tokenizer"], RESTORE)
-        return Origin(**values)
+        origin = Origin(**values)
+        self._first_seen = self._first_seen or origin
+        if origin != self._first_seen:
+            raise GlassvecError("Redis has been restored from a new records topic. Start this service again.")
+        return origin
 
-    def begin(self, origin: Origin) -> None:
+    def begin(self, records_topic: str, partitions: int) -> None:
         """Mark an empty store as ours. If another process was first, its mark stands."""
+        origin = Origin(self._records_name, records_topic, partitions)
         self.redis.set(self.key("origin"), orjson.dumps(asdict(origin)), nx=True)
 
     def check_eviction(self) -> None:
