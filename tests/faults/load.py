@@ -93,9 +93,9 @@ class Load:
     def _beat(self, beat):
         with self._lock:
             new = self.new_articles(2)
-            # Every few beats two new words get into enough articles to become terms, and synonyms.
+            # Every few beats a new word and its plural get into enough articles to become a term, and synonyms.
             word = "zu" + "".join("bdfgklmnpr"[int(digit)] + "o" for digit in str(new[0].pmid // 20))
-            new[0] = replace(new[0], title=f"{word}tation {word}tated {new[0].title}")
+            new[0] = replace(new[0], title=f"{word}tation {word}tations {new[0].title}")
             deletions = 0.8 if len(self._settled) > _LIVE_ARTICLES else 0.1
             old = [self._change(self._settled.pop(), deletions) for _ in range(min(3, len(self._settled)))]
             again = [self._change(pmid, 0.3) for pmid in self._rng.sample(self._recent, min(1, len(self._recent)))]

@@ -92,10 +92,10 @@ def away_during_compaction(arena):
 
     # A pair comes and goes, and so do its articles.
     word = "".join(arena.rng.choices(["ba", "de", "fi", "go", "ku", "la", "me"], k=6))
-    articles = [replace(article, title=f"{word}tation {word}tated") for article in arena.load.new_articles(8)]
+    articles = [replace(article, title=f"{word}tation {word}tations") for article in arena.load.new_articles(8)]
     for records, is_held in ((articles, True), ([Record(a.pmid, deleted=True) for a in articles], False)):
         arena.load.send(records)
-        arena.until(lambda is_held=is_held: holds(f"{word}tated|{word}tation") == is_held, "the pair changes")
+        arena.until(lambda is_held=is_held: holds(f"{word}tation|{word}tations") == is_held, "the pair changes")
     missed = [(subscriber, unread(*subscriber)) for subscriber in subscribers[::2]]
     eager = {"segment.ms": "500", "min.cleanable.dirty.ratio": "0"}
     usual = {"segment.ms": "604800000", "min.cleanable.dirty.ratio": "0.5"}
