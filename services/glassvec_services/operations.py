@@ -159,6 +159,12 @@ def start_over(deployment: Deployment) -> None:
         except GlassvecError:
             pass  # Whatever else is wrong with the state, erasing it is the cure.
     topic = ensure_topics(deployment)
+    with closing(Reader(deployment, "records")) as records:
+        if not records.is_whole():
+            raise GlassvecError(
+                "The records topic has lost its oldest messages, so a restore would lose articles. "
+                "Nothing was erased. To start afresh, delete that topic, restore, and feed again."
+            )
     with closing(Store(deployment)) as store:
         store.erase()
         store.begin(*topic)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import orjson
 import pytest
-from kafka import KafkaAdminClient
+from kafka import KafkaAdminClient, TopicPartition
 
 from glassvec.arrays import pack, unpack
 from glassvec.errors import GlassvecError
@@ -13,6 +13,7 @@ from glassvec.refresh.job import kept_group
 from glassvec.store.blobs import RedisBlobs, in_one_piece
 from glassvec.store.connection import Origin
 from glassvec.store.models import from_published, load_model
+from glassvec_services.operations import start_over
 from tests.support.cluster import Cluster, eventually
 from tests.support.corpora import make_records
 
@@ -104,6 +105,14 @@ def test_a_topic_with_kafkas_default_retention_is_refused(cluster, topic, config
         admin.create_topics({name: {"num_partitions": 4, "configs": configs}}, wait_for_metadata=True)
     with pytest.raises(GlassvecError, match=r"retention\.ms"):
         cluster.feed([])
+
+
+def test_a_restore_from_a_shortened_topic_is_refused(cluster):
+    cluster.feed(ARTICLES[:50])
+    with closing(KafkaAdminClient(**cluster.deployment.kafka_options())) as admin:
+        admin.delete_records({TopicPartition(cluster.deployment.topics()["records"], 0): 1})
+    with pytest.raises(GlassvecError, match="oldest messages"):
+        start_over(cluster.deployment)
 
 
 def test_another_stop_list_is_refused_until_a_restore_that_keeps_the_ids(service, tmp_path):

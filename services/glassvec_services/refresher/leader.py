@@ -3,7 +3,6 @@
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -64,7 +63,8 @@ class Leader:
         self._run_id = self._store.run_id()
         stored = check_settings(self._store, settings)
         # Redis first: while the state stays ours, nobody has published since the topics were read.
-        self.fence = Fence(self._store, model_key(self._store), self._take_over)
+        self.fence = Fence(self._store, model_key(self._store), ModelState)
+        self.commit = self.fence.commit
         self._publisher = Publisher(service.deployment)
         self._has_new_settings = stored not in (None, self._with_labels())
         self._partitions = [
@@ -73,6 +73,10 @@ class Leader:
 
     def close(self) -> None:
         self._publisher.close()
+
+    @property
+    def state(self) -> ModelState:
+        return self.fence.state
 
     @property
     def is_outdated(self) -> bool:
@@ -90,17 +94,6 @@ class Leader:
         """A label on the topic replaces one of the same pair in the settings."""
         answers = answers_in(self._settings.labels) | self._publisher.labels.answers
         return replace(self._settings, labels=as_labels(answers))
-
-    def _take_over(self, stored: bytes | None) -> bytes:
-        self.state: ModelState = replace(ModelState.from_bytes(stored), owner=uuid.uuid4().hex)
-        return self.state.to_bytes()
-
-    @contextmanager
-    def commit(self, **changes: Any) -> Iterator[Any]:
-        state = replace(self.state, **changes)
-        with self.fence.changing(state.to_bytes()) as pipe:
-            yield pipe
-        self.state = state
 
     def refresh(self, request: int) -> None:
         """Bring the model up to date with the articles as they are now, if it is not."""

@@ -49,6 +49,10 @@ class Reader:
         """By partition, the offset after the last message that can be read without waiting."""
         return self._ends(self._consumer)
 
+    def is_whole(self) -> bool:
+        """Whether no partition has lost its oldest messages."""
+        return not any(self._consumer.beginning_offsets(self._partitions).values())
+
     def read(self, starts: Mapping[int, int], ends: Mapping[int, int] | None = None) -> Iterator[list[Received]]:
         """Lists of messages from `starts` up to `ends`, or without end. A list may be empty."""
         places = [self._partitions[p] for p, start in starts.items() if ends is None or start < ends[p]]

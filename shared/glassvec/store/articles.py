@@ -1,11 +1,8 @@
 """One partition's articles: its segments, the map from PMID to row, and two facts about each row."""
 
 import struct
-import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -137,16 +134,9 @@ class OwnedArticles(Articles):
 
     def __init__(self, store: Store, partition: int, partitions: int) -> None:
         super().__init__(store, partition, partitions)
-        self.fence = Fence(store, partition_key(store, partition), self._take_over)
+        self.fence = Fence(store, partition_key(store, partition), PartitionState)
+        self.commit = self.fence.commit
 
-    def _take_over(self, stored: bytes | None) -> bytes:
-        self.state: PartitionState = replace(PartitionState.from_bytes(stored), owner=uuid.uuid4().hex)
-        return self.state.to_bytes()
-
-    @contextmanager
-    def commit(self, **changes: Any) -> Iterator[Any]:
-        """A pipeline that is applied in one step with these changes to the state, if it is still ours."""
-        state = replace(self.state, **changes)
-        with self.fence.changing(state.to_bytes()) as pipe:
-            yield pipe
-        self.state = state
+    @property
+    def state(self) -> PartitionState:
+        return self.fence.state

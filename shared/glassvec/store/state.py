@@ -10,7 +10,7 @@ from glassvec.store.connection import Store
 
 
 @dataclass(frozen=True)
-class _State:
+class State:
     owner: str = ""
 
     def to_bytes(self) -> bytes:
@@ -22,7 +22,7 @@ class _State:
 
 
 @dataclass(frozen=True)
-class PartitionState(_State):
+class PartitionState(State):
     position: int = 0
     """The next offset to apply. This, not the consumer group's offset, is the truth."""
     rows: int = 0
@@ -67,7 +67,7 @@ class Published(Cut):
 
 
 @dataclass(frozen=True)
-class ModelState(_State):
+class ModelState(State):
     published: Published | None = None
     pending: Cut | None = None
     """A refresh that has begun. It is finished before another starts."""
