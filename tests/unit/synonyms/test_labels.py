@@ -37,6 +37,8 @@ def read(tmp_path):
         "Our list;;\n;;\nTerm 1;Term 2;Synonyms?\nmi;heart attack;1,0\nil-4;il-2;0,0\n;;\n",
         '"heart attack", "mi", TRUE\r"il-2", "il-4", FALSE\r"il-4", "il-2", FALSE\r',
         "# checked in May\nheart attack\tmi\t1\tobviously\nil-2\til-4\t0\nT-cell\tT cell\t1\n",
+        "heart attack\tmi\t1\nterm1\tterm2\tlabel\nil-2\til-4\t0\n",
+        "term1,term2,label\nheart attack,mi,1\nlabel,term1,term2\n0,il-2,il-4\n",
         "label\tterm1\tterm2\tkind\ny\theart attack\tmi\tx\n\tnot\tjudged\tx\nn\til-2\til-4\tx\n",
     ],
 )
