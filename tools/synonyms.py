@@ -3,11 +3,12 @@
 import lzma
 import sys
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
-from itertools import compress
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from cyclopts import App
@@ -16,10 +17,11 @@ from glassvec.arrays import Array
 from glassvec.batch import Corpus
 from glassvec.model.settings import ModelSettings
 from glassvec.records.samples import demo_files
+from glassvec.refresh import synonyms_scan
 from glassvec.refresh.memory import thread_runner
 from glassvec.refresh.synonyms import basic_model, describe_candidates
 from glassvec.refresh.terms import update_census
-from glassvec.synonyms import fitting, word_vectors
+from glassvec.synonyms import fitting
 from glassvec.synonyms.candidates import Terms, in_order
 from glassvec.synonyms.findings import Described
 from glassvec.synonyms.forms import spellings
@@ -50,13 +52,11 @@ def fit(*corpus: Path) -> None:
 
 
 @app.command
-def evaluate(*corpus: Path, vectors: Path | None = None, listed: Sequence[Path] = ()) -> None:
+def evaluate(*corpus: Path, listed: Sequence[Path] = ()) -> None:
     """Print each kind's quality and stability as Markdown.
 
     Parameters
     ----------
-    vectors
-        Word vectors to compare with, in word2vec's format.
     listed
         A table of known pairs (term1, term2, kind; xz) whose recall to measure. Repeat it for more.
     """
@@ -64,9 +64,12 @@ def evaluate(*corpus: Path, vectors: Path | None = None, listed: Sequence[Path] 
     sizes, demo = at_each_size(articles), findings_of(Corpus.read(demo_files()))
     report_kinds(sizes[0])
     report_sizes(sizes, demo)
-    report_stability(findings_of(articles, lambda rows: rows % 101 > 0), sizes[0])
-    if vectors:
-        report_vectors(sizes[0], vectors)
+    surveys = [bounded(articles, len(articles) // step) for step in FRACTIONS[1:]]
+    report_growth(sizes, surveys)
+    report_drift(sizes, surveys)
+    earlier = findings_of(articles, lambda rows: rows % 101 > 0)
+    report_stability("After 1% more articles", earlier, sizes[0])
+    report_stability("The same, past the survey's bound", earlier, bounded(articles, len(articles) * 100 // 101))
     if listed:
         job = articles.job(ModelSettings(basic=True))
         common = spellings(update_census(job, thread_runner(job)), COMMON)
@@ -91,6 +94,12 @@ def findings_of(corpus: Corpus, chosen: Callable[[Array], Array] = lambda rows: 
     return findings
 
 
+def bounded(corpus: Corpus, surveyed: int) -> Findings:
+    """With a smaller survey, the corpus stands in for one that is larger than the survey's bound."""
+    with patch.object(synonyms_scan, "SURVEYED", surveyed):
+        return findings_of(corpus)
+
+
 def fitted_to(corpora: Sequence[Described]) -> Scorer:
     parts, labels, pairs = [], [], []
     for found in corpora:
@@ -103,7 +112,7 @@ def fitted_to(corpora: Sequence[Described]) -> Scorer:
     return fitting.fit(measures, np.concatenate(labels), groups, len(set(pairs)) / len(pairs))
 
 
-def labelled(found: Described, part: str, floor: int = 0) -> tuple[list[int], Array]:
+def labelled(found: Described, part: str | None, floor: int = 0) -> tuple[list[int], Array]:
     """The candidates with a label in this part and both terms in `floor` articles, and their labels."""
     labels, pairs = shipped_labels(found.kind, part), found.evidence.candidates
     common = np.minimum(pairs.articles[pairs.first], pairs.articles[pairs.second]) >= floor
@@ -112,14 +121,15 @@ def labelled(found: Described, part: str, floor: int = 0) -> tuple[list[int], Ar
 
 
 def published(findings: Findings) -> dict[Terms, float]:
-    default = (found for found in findings.values() if KINDS[found.kind].is_default)
-    return {pair[:2]: pair.probability for found in default for pair in found.accepted(found.probabilities({}))}
+    return {
+        pair[:2]: pair.probability for found in findings.values() for pair in found.accepted(found.probabilities({}))
+    }
 
 
-def right(found: Described, part: str, scorer: Scorer | None = None) -> str:
+def right(found: Described, part: str | None, scorer: Scorer | None = None) -> str:
     """How many of a part's pairs that reach the cut are synonyms."""
     rows, labels = labelled(found, part)
-    probabilities = scorer.probabilities(found.measures) if scorer else found.probabilities({})
+    probabilities = found.corrected(scorer).probabilities(found.measures) if scorer else found.probabilities({})
     accepted = labels[probabilities[rows] >= CUT]
     return f"{accepted.mean():.3f} of {len(accepted)}" if len(accepted) else ""
 
@@ -153,18 +163,38 @@ def report_kinds(findings: Findings) -> None:
 
 
 def report_sizes(sizes: Sequence[Findings], demo: Findings) -> None:
-    fractions, grown = [f"Test, 1/{step}" for step in FRACTIONS], [f"Fitted up to 1/{step}" for step in FRACTIONS[1:]]
-    table("Kind", "Output", *fractions, "Test, demo", "Output, demo", *grown)
+    table("Kind", "Output", "Output, demo", *(f"Test, 1/{step}" for step in FRACTIONS), "Test, demo")
     for kind, whole in sizes[0].items():
         tests = (right(findings[kind], "test") for findings in (*sizes, demo))
-        scorers = (fitted_to([findings[kind] for findings in sizes[first:]]) for first in range(1, len(sizes)))
-        row(
-            kind, right(whole, "output"), *tests, right(demo[kind], "demo"), *(right(whole, "test", s) for s in scorers)
-        )
+        row(kind, right(whole, "output"), right(demo[kind], "demo"), *tests)
 
 
-def report_stability(earlier: Findings, later: Findings) -> None:
-    table("After 1% more articles", "Withdrawn", "With another value")
+def report_growth(sizes: Sequence[Findings], surveys: Sequence[Findings]) -> None:
+    """Scorers that were fitted to a fraction, on the whole corpus: with no bound, and with a survey of that size."""
+    names = "Fitted up to 1/{}, unbounded", "Fitted up to 1/{}, bounded", "Output, survey of 1/{}"
+    table("Kind", *(name.format(step) for step in FRACTIONS[1:] for name in names))
+    for kind, whole in sizes[0].items():
+        cells = []
+        for first, findings in enumerate(surveys, 1):
+            scorer = fitted_to([smaller[kind] for smaller in sizes[first:]])
+            cells += [right(found, "test", scorer) for found in (whole, findings[kind])]
+            cells.append(right(findings[kind], f"survey 1/{FRACTIONS[first]}"))
+        row(kind, *cells)
+
+
+def report_drift(sizes: Sequence[Findings], surveys: Sequence[Findings]) -> None:
+    """A survey of some size should score and publish as a corpus of that size does. All labels count."""
+    table("Kind", "Fraction", "Published, corpus", "Survey", "Right, corpus", "Survey", "Uncorrected rise of the score")
+    for kind in (name for name, kind in KINDS.items() if kind.is_bounded):
+        for step, small, survey in zip(FRACTIONS[1:], sizes[1:], surveys, strict=True):
+            both = small[kind], survey[kind]
+            rise = float(survey[kind].scores().mean() + survey[kind].margin - small[kind].scores().mean())
+            counts = (len(published({kind: found})) for found in both)
+            row(kind, f"1/{step}", *counts, *(right(found, None) for found in both), rise)
+
+
+def report_stability(title: str, earlier: Findings, later: Findings) -> None:
+    table(title, "Withdrawn", "With another value")
     after = published(later)
     for name, findings in {**{kind: {kind: found} for kind, found in earlier.items()}, "all": earlier}.items():
         if before := published(findings):
@@ -172,29 +202,20 @@ def report_stability(earlier: Findings, later: Findings) -> None:
             row(name, f"{len(before.keys() - after.keys()) / len(before):.2%}", f"{changed / len(before):.2%}")
 
 
-def report_vectors(findings: Findings, file: Path) -> None:
-    table("Kind", "Test pairs with vectors", "AP", f"AP of {file.stem}")
-    tests = {kind: labelled(found, "test") for kind, found in findings.items()}
-    cosines = word_vectors.cosines(file, [findings[kind].pairs[at] for kind, (rows, _) in tests.items() for at in rows])
-    for kind, (rows, labels) in tests.items():
-        found = findings[kind]
-        known = [found.pairs[at] in cosines for at in rows]
-        rows = list(compress(rows, known))
-        rivals = found.probabilities({})[rows], (np.array([cosines[found.pairs[at]] for at in rows]) + 1) / 2
-        row(kind, len(rows), *(assess(values, labels[known]).average_precision for values in rivals))
-
-
 def report_listed(findings: Findings, articles: Mapping[str, int], file: Path) -> None:
-    """The recall of a list's pairs of two common words."""
+    """The recall of a list's pairs of two common words. Whoever writes a rule must not look at the unseen half."""
     table(file.name, "Pairs", "Candidates", "Published")
     kinds = defaultdict(set)
     with lzma.open(file, "rt", encoding="utf-8") as lines:
         for one, other, kind in (line.rstrip("\n").split("\t") for line in lines):
             if one in articles and other in articles:
                 is_plural = kind == "inflection" and is_irregular_plural(*sorted((one, other), key=len))
-                kinds["irregular plural" if is_plural else kind].add(in_order(one, other))
+                name, pair = "irregular plural" if is_plural else kind, in_order(one, other)
+                kinds[name].add(pair)
+                if zlib.crc32(pair[0][:3].encode()) % 2:
+                    kinds[f"{name}, unseen half"].add(pair)
     candidates, accepted = {pair for found in findings.values() for pair in found.pairs}, published(findings).keys()
-    for kind, pairs in kinds.items():
+    for kind, pairs in sorted(kinds.items()):
         row(kind, len(pairs), len(pairs & candidates) / len(pairs), len(pairs & accepted) / len(pairs))
 
 

@@ -10,17 +10,18 @@ from glassvec.synonyms.same_stem import stems_of
 from glassvec.synonyms.substitutes import substitution
 
 
-def shipped_labels(kind: str, part: str) -> dict[Terms, bool]:
+def shipped_labels(kind: str, part: str | None) -> dict[Terms, bool]:
     """Candidates that a language model labelled without seeing their scores.
 
     The parts are `fit`; `test`, random candidates of other stems, which no fitting or tuning may see; `spent`,
-    which tested an earlier scorer; and `output` and `demo`, random samples of what two corpora publish.
+    which tested an earlier scorer; and the rest, which come from what some corpus or survey publishes.
+    None stands for every part.
     """
     lines = files("glassvec.synonyms").joinpath("model_labelled.tsv").read_text("utf-8").splitlines()
     return {
         (row["term1"], row["term2"]): row["synonyms"] == "1"
         for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-        if (row["kind"], row["part"]) == (kind, part)
+        if row["kind"] == kind and part in (row["part"], None)
     }
 
 

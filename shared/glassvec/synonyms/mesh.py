@@ -8,14 +8,13 @@ from lxml import etree
 
 from glassvec.errors import InputError
 from glassvec.records.source import Lines, open_bytes
-from glassvec.synonyms.inflection import _IRREGULAR_PLURALS
+from glassvec.synonyms.inflection import IRREGULAR_PLURALS
 from glassvec.synonyms.same_stem import SHORTEST_WORD
 from glassvec.text.plurals import singular
 
 KIND = "mesh"
 PROBABILITY = 0.98
 """The pairs are listed, not scored. They get the highest value that a scorer publishes."""
-_ENDINGS = [rule.split(":") for rule in _IRREGULAR_PLURALS.split()]
 _Descriptor = tuple[str, list[str]]
 """A heading and its entry terms."""
 
@@ -46,7 +45,7 @@ def _differ_in_number(one: str, other: str) -> bool:
 
 def _singulars(word: str) -> set[str]:
     """What the word may be the plural of, and itself."""
-    irregular = (word.removesuffix(new) + old for old, new in _ENDINGS if word.endswith(new))
+    irregular = (word.removesuffix(new) + old for old, new in IRREGULAR_PLURALS if word.endswith(new))
     return {word, singular(word), *irregular}
 
 

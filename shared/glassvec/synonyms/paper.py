@@ -15,7 +15,7 @@ from glassvec.synonyms.fitting import calibrate
 from glassvec.synonyms.labels import shipped_labels
 from glassvec.synonyms.measures import chance_of
 from glassvec.synonyms.pairs import Pair
-from glassvec.synonyms.scorer import CUT, as_published
+from glassvec.synonyms.scorer import accepted
 
 LEAST_LABELS = 25
 """Of each answer. A probability of 0.92 means little on fewer."""
@@ -25,10 +25,7 @@ def synonyms(evidence: Evidence, file: Path, users: Mapping[Terms, bool]) -> lis
     """The evidence is that of the same-stem candidates. One with a word that the file lacks is left out."""
     passed = compress(evidence.candidates.pairs(), (chance_of(evidence) <= same_stem.PAPER_GATE).tolist())
     scored = probabilities(file, passed, users)
-    rounded = as_published(np.array(list(scored.values()))).tolist()
-    return [
-        Pair(*pair, value, same_stem.KIND) for pair, value in zip(scored, rounded, strict=True) if scored[pair] >= CUT
-    ]
+    return list(accepted(same_stem.KIND, scored, np.array(list(scored.values()))))
 
 
 def probabilities(file: Path, pairs: Iterable[Terms], users: Mapping[Terms, bool]) -> dict[Terms, float]:

@@ -2,9 +2,10 @@
 
 import pytest
 
+from glassvec.refresh.synonyms import describe_candidates
 from glassvec.refresh.synonyms_scan import take_survey
-from glassvec.synonyms import same_stem
 from glassvec.synonyms.kinds import propose
+from glassvec.synonyms.scorer import CLASS
 from tests.support.synonyms import prepared, titled
 
 
@@ -29,10 +30,32 @@ def test_variants_of_a_word(kind, pairs):
     assert {pair: kinds.get(pair) for pair in pairs} == dict.fromkeys(pairs, kind)
 
 
+@pytest.mark.parametrize(
+    ("is_plain", "pairs"),
+    [
+        (True, "the bacilli/Bacillus, the bulla/of bullae, of spectra/a spectrum, man/men, lumen/lumina, calf/calves"),
+        (True, "signaling/signalling, anaesthetised/anesthetized, fiberoptic/fibreoptic, IL-2/IL2, Sjogren/Sjögren"),
+        (False, "of influenza/H. influenzae, C. sativa/A. sativum, comma/common, fax/faces, ACE/ACEs, Tailor/Taylor"),
+        (False, "liter/litter, filed/filled, talc/talk, miner/minor, shoot/shot, c1-2/c12, format/formate"),
+    ],
+)
+def test_which_candidates_are_synonyms_by_their_form(is_plain, pairs):
+    pairs = [pair.split("/") for pair in pairs.split(", ")]
+    described = describe_candidates(*prepared([titled(*(text for pair in pairs for text in pair))], min_articles=1))
+    classes = {pair: name for d in described for pair, name in zip(d.pairs, d.measures.get(CLASS, ()), strict=False)}
+    wanted = [tuple(sorted(text.split()[-1].lower() for text in pair)) for pair in pairs]
+    assert {pair: bool(classes[pair]) for pair in wanted} == dict.fromkeys(wanted, is_plain)
+
+
 def test_the_papers_candidates_need_five_characters_and_five_articles():
-    census = prepared([titled(*["cell cells Tumors"] * 5, *["tumor graft"] * 5, *["grafts grafts"] * 4)])[2]
-    assert same_stem.candidates(census, 5).pairs() == [("tumor", "tumors")]
-    assert same_stem.candidates(census, 4).pairs() == [("graft", "grafts"), ("tumor", "tumors")]
+    titles = titled(*["cell cells Tumors"] * 5, *["tumor graft"] * 5, *["grafts grafts"] * 4)
+
+    def same_stem(floor):
+        kinds = propose(take_survey(*prepared([titles], min_articles=floor)))
+        return {pair for pair, kind in kinds.items() if kind == "same-stem"}
+
+    assert same_stem(5) == {("tumor", "tumors")}
+    assert same_stem(4) == {("graft", "grafts"), ("tumor", "tumors")}
 
 
 def test_an_abbreviation_pairs_only_with_a_sense_that_dominates():

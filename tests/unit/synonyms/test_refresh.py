@@ -13,13 +13,16 @@ from glassvec.errors import GlassvecError
 from glassvec.model import folder
 from glassvec.model.settings import ModelSettings
 from glassvec.records.record import NO_PMID
+from glassvec.refresh import synonyms_scan
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.matrix import update_matrix
 from glassvec.refresh.memory import thread_runner
 from glassvec.refresh.synonyms import describe_candidates, find_synonyms, kept_dossier, score_pairs
 from glassvec.refresh.terms import update_census
+from glassvec.segments import Segment
 from glassvec.synonyms.dossier import look_up
 from glassvec.synonyms.kinds import KINDS
+from glassvec.synonyms.sampling import LOTS, lots_of
 from glassvec.synonyms.scorer import CLASS, CUT, shipped_scorer
 from tests.support.synonyms import articles, prepared, titled
 
@@ -110,8 +113,34 @@ def test_a_model_folder_keeps_the_evidence(tmp_path):
         folder.load_dossier(target)
 
 
-@pytest.mark.parametrize("with_pmids", [True, False])
-def test_nothing_depends_on_order_partitions_or_ids(with_pmids):
+def test_a_bounded_kind_sees_the_surveyed_articles_alone_and_the_others_see_all(monkeypatch):
+    def counts(records):
+        described = describe_candidates(*prepared([records]))
+        return {d.kind: (d.pairs, d.evidence.uses, d.evidence.meetings) for d in described}
+
+    records = articles()
+    lots = lots_of(Segment.from_records(records, range(len(records)), 0))
+    whole, half = counts(records), counts([r for r, lot in zip(records, lots, strict=True) if lot < LOTS // 2])
+    monkeypatch.setattr(synonyms_scan, "SURVEYED", len(records) // 2)
+    bounded = counts(records)
+    for kind in ("inflection", "compound", "abbreviation", "multi-word"):
+        np.testing.assert_equal(bounded[kind], half[kind])
+    for kind in ("same-stem", "spelling", "same-root"):
+        np.testing.assert_equal(bounded[kind], whole[kind])
+
+
+def test_past_the_bound_the_scores_of_phrases_are_lowered_and_those_of_words_with_one_stem_are_not(monkeypatch):
+    monkeypatch.setattr(synonyms_scan, "SURVEYED", 600)
+    lowered = {
+        found.kind: (shipped_scorer(found.kind).scores(found.measures) - found.scores()).mean()
+        for found in describe_candidates(*prepared([articles()]))
+    }
+    assert lowered["same-stem"] == 0 and lowered["multi-word"] == pytest.approx(0.083, abs=0.001)
+
+
+@pytest.mark.parametrize(("with_pmids", "surveyed"), [(True, 1200), (False, 1200), (True, 600), (False, 600)])
+def test_nothing_depends_on_order_partitions_or_ids(with_pmids, surveyed, monkeypatch):
+    monkeypatch.setattr(synonyms_scan, "SURVEYED", surveyed)
     records = [record if with_pmids else replace(record, pmid=NO_PMID) for record in articles()]
     one = list(describe_candidates(*prepared([records])))
     random.Random(1).shuffle(records)

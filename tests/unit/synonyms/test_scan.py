@@ -26,7 +26,7 @@ texts = st.lists(st.tuples(words.map(" ".join), words.map(" ".join)), max_size=1
 
 def evidence_about(pairs, sources, estimate=1):
     job, run, _, basic = prepared(sources, min_articles=1)
-    return gather_evidence(job, run, Candidates.of(pairs, {t: estimate for pair in pairs for t in pair}), basic)
+    return gather_evidence(job, run, Candidates.of(pairs, {t: estimate for pair in pairs for t in pair}), basic)[0]
 
 
 def with_a_deleted_one(texts):
