@@ -56,9 +56,7 @@ def model_of(articles: list[Article], terms: set[str], settings: ModelSettings) 
             partners[a].append((b, ratio))
             partners[b].append((a, ratio))
     vectors = {
-        term: [
-            (other, round(4096 * math.log(r))) for other, r in strongest(partners[term], settings.dimensions)
-        ]
+        term: [(other, round(4096 * math.log(r))) for other, r in strongest(partners[term], settings.dimensions)]
         for term in terms
     }
     return Reference(settings, terms, frequencies, counts, odds, vectors)
@@ -81,9 +79,7 @@ def odds_ratios(counts: Counter[Pair], frequencies: Counter[str], settings: Mode
         bins[-2:] = [bins[-2] + bins[-1]]
     held = [[counts[pair] for _, pair in pairs] for pairs in bins]
     if settings.preset == "paper":
-        expected = {
-            place: mean(values) for pairs, values in zip(bins, held, strict=True) for place, _ in pairs
-        }
+        expected = {place: mean(values) for pairs, values in zip(bins, held, strict=True) for place, _ in pairs}
     else:
         curve = list(zip((mean([place for place, _ in pairs]) for pairs in bins), rising(held), strict=True))
         expected = {place: interpolate(curve, place) for place in by_place}
@@ -152,9 +148,7 @@ class Tally:
         self.frequent = {
             string
             for string, n in self.articles.items()
-            if n >= least.articles
-            and self.titles[string] >= least.titles
-            and self.abstracts[string] >= least.abstracts
+            if n >= least.articles and self.titles[string] >= least.titles and self.abstracts[string] >= least.abstracts
         }
 
 
@@ -165,9 +159,7 @@ def choose_words(articles: list[Article], settings: ModelSettings) -> set[str]:
 
 def choose_phrases(articles: list[Article], basic: Reference) -> set[str]:
     settings = basic.settings
-    tally = Tally(
-        [[{p for _, p in runs(read(text, settings))} for text in both] for both in articles], settings
-    )
+    tally = Tally([[{p for _, p in runs(read(text, settings))} for text in both] for both in articles], settings)
 
     def is_part(word: str) -> bool:
         return meaning(word.upper(), settings.stopwords).flags == PART
@@ -207,9 +199,7 @@ def choose_abbreviations(articles: list[Article], basic: Reference) -> set[str]:
     known = settings.abbreviations
     if known is None:
         known = {word for word, n in defined.items() if n >= least.definitions}
-    return {
-        w.upper() for w in basic.terms & known if w.isalpha() and least.articles <= capitals[w] < lower[w]
-    }
+    return {w.upper() for w in basic.terms & known if w.isalpha() and least.articles <= capitals[w] < lower[w]}
 
 
 def defined_in(text: str, settings: ModelSettings) -> set[str]:

@@ -111,9 +111,7 @@ class TestRunningStack:
             "listener.security.protocol.map": "EXTRA:PLAINTEXT",
         }
         home = tmp_path_factory.mktemp("home")
-        with LocalStack(
-            home, kafka_properties=properties, redis_options={"maxmemory": "1000000000"}
-        ) as stack:
+        with LocalStack(home, kafka_properties=properties, redis_options={"maxmemory": "1000000000"}) as stack:
             yield stack
 
     def test_listens_on_its_loopback_ports_only(self, stack: LocalStack, extra_port: int):

@@ -34,9 +34,7 @@ def _language() -> tuple[list[_Topic], list[str]]:
     """Topics and rare words. They are the same for every seed, so that corpora can be mixed."""
     rng = random.Random(0)
     syllables = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aeiou"]
-    unused = list(
-        dict.fromkeys("".join(rng.choices(syllables, k=3)) + rng.choice("lmnr") for _ in range(3000))
-    )
+    unused = list(dict.fromkeys("".join(rng.choices(syllables, k=3)) + rng.choice("lmnr") for _ in range(3000)))
 
     def take(count: int) -> list[str]:
         return [unused.pop() for _ in range(count)]
@@ -47,9 +45,7 @@ def _language() -> tuple[list[_Topic], list[str]]:
         parts, long_form = rng.choice(["1", "2", "D"]), take(3)
         phrases = [" ".join(take(2)), f"{name} {parts}", f"{name[:3].upper()}-{index}"]
         abbreviation = "".join(word[0] for word in long_form).upper()
-        topics.append(
-            _Topic(take(10), [stem + e for e in _ENDINGS], phrases, " ".join(long_form), abbreviation)
-        )
+        topics.append(_Topic(take(10), [stem + e for e in _ENDINGS], phrases, " ".join(long_form), abbreviation))
     return topics, take(1500)
 
 

@@ -67,9 +67,7 @@ class History:
                 self.blobs.put(segments_group(partition), names[-1].key, segment.to_bytes())
         base, number = (self.job.plan.generation, self.job.plan.number + 1) if self.job else (None, 1)
         plan = Plan(f"g{number}", base, number, "space", self.settings, len(self.records), names)
-        self.blobs.put(
-            kept_group(plan.generation), "cut", pack_cut([np.array(rows, bool) for rows in self.live])
-        )
+        self.blobs.put(kept_group(plan.generation), "cut", pack_cut([np.array(rows, bool) for rows in self.live]))
         self.job = Job(plan, self.blobs)
         outcome = refresh(self.job, self._run, self.registry)
 
@@ -115,9 +113,7 @@ def test_a_history_gives_the_batch_model(seed, options):
 
 
 def test_a_history_with_plain_bins_and_thresholds_that_move(monkeypatch):
-    monkeypatch.setattr(
-        ModelSettings, "thresholds", lambda _, n: Thresholds(2, n // 150, n // 50, n // 40, 2)
-    )
+    monkeypatch.setattr(ModelSettings, "thresholds", lambda _, n: Thresholds(2, n // 150, n // 50, n // 40, 2))
     outcomes = live_through(History(ModelSettings(preset="paper"), seed=5), refreshes=6)
     assert len({outcome.model.articles // 50 for outcome in outcomes}) > 1
 
@@ -186,9 +182,7 @@ def nlm(name, *records):
 FILES = [
     nlm("25n1500", Record(1, "old"), Record(2, "old", version=3), Record(3, deleted=True)),
     nlm("26n0002", Record(1, "draft"), Record(1, "baseline"), Record(2, "baseline"), Record(3, "back")),
-    nlm(
-        "26n0999", Record(4, "second", version=2), Record(4, "first"), Record(5, "early"), Record(6, "early")
-    ),
+    nlm("26n0999", Record(4, "second", version=2), Record(4, "first"), Record(5, "early"), Record(6, "early")),
     nlm("26n1000", Record(4, "late"), Record(5, "late"), Record(6, deleted=True), Record(6, "late")),
 ]
 

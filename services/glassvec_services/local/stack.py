@@ -108,8 +108,7 @@ class LocalStack:
         owner = cleanup.enter_context((self.home / "stack.lock").open("ab"))
         if not locks.acquire(owner, patience=2):
             raise GlassvecError(
-                f"glassvec is already running in {self.home}. "
-                "Stop it, or set GLASSVEC_HOME to another folder."
+                f"glassvec is already running in {self.home}. Stop it, or set GLASSVEC_HOME to another folder."
             )
         servers = cleanup.enter_context((self.home / "servers.lock").open("ab"))
         if not locks.acquire(servers, patience=30):

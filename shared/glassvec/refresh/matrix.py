@@ -29,9 +29,7 @@ class Layout:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays | None) -> "Layout":
-        return (
-            cls(arrays["frequencies"], arrays["edges"].tolist()) if arrays else cls(np.zeros(0, np.int64), [])
-        )
+        return cls(arrays["frequencies"], arrays["edges"].tolist()) if arrays else cls(np.zeros(0, np.int64), [])
 
     @property
     def tasks(self) -> list[list[tuple[int, int]]]:
@@ -153,7 +151,5 @@ def rank_terms(job: Job, task: int, model: str) -> Arrays:
     layout, expected = layout_of(job, model), job.kept(f"{model}/expected")["expected"]
     ranker = Ranker(job.vocabulary(model).alphabetical, job.settings.dimensions)
     blocks = (Block.from_arrays(job.kept(block_name(model, first))) for first, _ in layout.tasks[task])
-    vectors, strong = zip(
-        *(ranker.term_vectors(b, layout.frequencies, expected) for b in blocks), strict=True
-    )
+    vectors, strong = zip(*(ranker.term_vectors(b, layout.frequencies, expected) for b in blocks), strict=True)
     return {**Vectors.concatenate(vectors)._asdict(), "strong": np.concatenate(strong)}

@@ -15,9 +15,7 @@ from tests.support.corpora import blocks_of
 
 class Built:
     def __init__(self, articles: list[Article], settings: ModelSettings) -> None:
-        self.job = Corpus([[Record(pmid, *article) for pmid, article in enumerate(articles, 1)]]).job(
-            settings
-        )
+        self.job = Corpus([[Record(pmid, *article) for pmid, article in enumerate(articles, 1)]]).job(settings)
         self.model = model = build(self.job).model
         ids, vectors = model.vocabulary.ids, self._listed(model.vectors)
         self.terms = set(ids)

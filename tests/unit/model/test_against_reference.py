@@ -49,9 +49,7 @@ def test_plain_bins_with_every_threshold_in_play(monkeypatch):
 
 
 def test_the_paper_preset_with_counts_too_large_for_a_byte():
-    texts = (
-        ["insulin, glucose, type 2 diabetes"] * 300 + ["insulin and the liver"] * 255 + ["liver, virus"] * 120
-    )
+    texts = ["insulin, glucose, type 2 diabetes"] * 300 + ["insulin and the liver"] * 255 + ["liver, virus"] * 120
     built = agreed([(text, text) for text in texts], preset="paper")
     assert (built.counts()["insulin", "type 2"], built.counts()["insulin", "liver"]) == (300, 255)
 
@@ -83,9 +81,7 @@ PIECES = [
 TEXTS = st.lists(st.sampled_from([*PIECES, "a cell type (ACT)", "T cell type 2"]), max_size=8).map(" ".join)
 
 
-@given(
-    st.lists(st.tuples(TEXTS, TEXTS), max_size=12), st.integers(1, 3), st.integers(1, 9), st.integers(1, 5)
-)
+@given(st.lists(st.tuples(TEXTS, TEXTS), max_size=12), st.integers(1, 3), st.integers(1, 9), st.integers(1, 5))
 def test_corpora_full_of_ties_and_overlapping_phrases(articles, min_articles, bin_size, dimensions):
     built = agreed(articles, min_articles=min_articles, bin_size=bin_size, dimensions=dimensions)
     assert all(built.terms_in(term) == {term} for term in built.terms)

@@ -112,9 +112,7 @@ def test_an_abbreviation_is_defined_and_rarer_than_its_word(build, capitals, low
 
 
 def test_the_papers_words_are_in_100_titles_and_25_abstracts(build):
-    articles = (
-        [("ant, bee, cod", "ant, bee, cod")] * 24 + [("ant, bee, cod", "")] * 75 + [("ant, bee", "ant, cod")]
-    )
+    articles = [("ant, bee, cod", "ant, bee, cod")] * 24 + [("ant, bee, cod", "")] * 75 + [("ant, bee", "ant, cod")]
     assert build(articles, preset="paper").terms == {"ant"}
 
 

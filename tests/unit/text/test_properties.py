@@ -20,9 +20,7 @@ AWKWARD = [
     "AIM",
     "type",
 ]
-TEXT = st.lists(st.sampled_from(AWKWARD) | st.sampled_from("1.,-") | st.characters(), max_size=25).map(
-    "".join
-)
+TEXT = st.lists(st.sampled_from(AWKWARD) | st.sampled_from("1.,-") | st.characters(), max_size=25).map("".join)
 ARTICLES = st.lists(st.tuples(TEXT, TEXT), max_size=5)
 
 
@@ -49,9 +47,7 @@ def test_the_compiled_cutter_changes_nothing(articles):
 
 
 def test_the_compiled_cutter_changes_nothing_around_any_separator():
-    texts = [
-        f"{a}{mark}{b}" for a in AWKWARD for mark in ("", ".", ",", "-", "'", "\u00ad.") for b in AWKWARD
-    ]
+    texts = [f"{a}{mark}{b}" for a in AWKWARD for mark in ("", ".", ",", "-", "'", "\u00ad.") for b in AWKWARD]
     assert listed(tokenize((text, "") for text in texts))[::2] == [split(prepared(text)) for text in texts]
 
 
