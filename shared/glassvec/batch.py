@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
@@ -18,8 +19,10 @@ from glassvec.records.record import NO_PMID, Record
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Plan, kept_group, pack_cut, segments_group
 from glassvec.refresh.memory import MemoryBlobs, thread_runner
-from glassvec.refresh.pipeline import Outcome, refresh
 from glassvec.segments import SEGMENT_ROWS, Segment, SegmentName
+
+if TYPE_CHECKING:
+    from glassvec.refresh.pipeline import Outcome
 
 
 @dataclass(frozen=True)
@@ -73,8 +76,10 @@ class Corpus:
         return Job(plan, self.blobs)
 
 
-def build(job: Job, progress: Progress = silent) -> Outcome:
+def build(job: Job, progress: Progress = silent) -> "Outcome":
     """A model from nothing. Its id space is named after its terms, so equal builds share one."""
+    from glassvec.refresh.pipeline import Outcome, refresh  # Slow to import, and `embed` does without.
+
     outcome = refresh(job, thread_runner(job, progress), Registry())
     space = xxhash.xxh3_64_hexdigest(from_lines(outcome.model.vocabulary.terms).tobytes())
     return Outcome(replace(outcome.model, space=space), outcome.synonyms, outcome.summary | {"space": space})

@@ -1,5 +1,6 @@
 """The `glassvec` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import logging
 import os
 import signal
@@ -47,6 +48,7 @@ for order, (title, commands) in enumerate(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Batches are many small objects with no cycles.
     for name in [name for name, value in os.environ.items() if name.startswith("GLASSVEC_") and not value]:
         del os.environ[name]  # Compose files pass on an unset variable as an empty one.
     _set_up_logs()
