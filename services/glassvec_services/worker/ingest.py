@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 
 from glassvec.broker.reading import Reader, Received
 from glassvec.errors import GlassvecError
@@ -29,9 +30,14 @@ class Ingest:
         self._owned: dict[int, Partition] = {}
         self._not_before: dict[int, float] = {}
         self._current: Current | None = None
-        self._reader = Reader(service.deployment, "records")
+        self._clients = ExitStack()
         self._ends: dict[int, int] = {}
         self._looked = self._audited = self._turned = time.monotonic()
+
+    @cached_property
+    def _reader(self) -> Reader:
+        """Made in the loop, which outlasts a broker that goes away just as the worker starts."""
+        return self._clients.enter_context(closing(Reader(self._service.deployment, "records")))
 
     def stall(self) -> GlassvecError | None:
         """An error if this thread hangs. The process then ends, and its partitions go to others."""
@@ -50,7 +56,7 @@ class Ingest:
         finally:
             for number in list(self._owned):
                 self._release(number)
-            self._reader.close()
+            self._clients.close()
 
     def _turn(self) -> bool:
         """Do a little of whatever is due, new records first. Whether there was anything."""
