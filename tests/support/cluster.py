@@ -128,8 +128,11 @@ class Cluster:
         received = self.received(topic, aborted=aborted)
         return [(m.key and m.key.decode(), m.value and orjson.loads(m.value)) for m in received]
 
-    def check(self):
-        """After a refresh: the promises hold for everything in `fed`, whether a subscriber sees aborts or not."""
+    def check(self, *subscribers):
+        """After a refresh: the promises hold for everything in `fed`, whether a subscriber sees aborts or not.
+
+        Each of `subscribers` is the vectors that a further one holds, by PMID.
+        """
         published = model_state(self.store).published
         generation = published.generation
         plan, model = load_plan(self.store, generation), load_model(self.store, generation)
@@ -156,7 +159,7 @@ class Cluster:
         assert {term["space"] for term in terms} <= {model.space}
         assert model.vocabulary.ids.items() <= ids.items()
         committed, with_aborted = (self._held_vectors(aborted) for aborted in (False, True))
-        for held in [committed] if committed == with_aborted else [committed, with_aborted]:
+        for held in [committed, *(other for other in (with_aborted, *subscribers) if other != committed)]:
             self._check_vectors(corpus, model, ids, held)
 
     def _held_vectors(self, aborted):

@@ -29,7 +29,8 @@ return 1
 
 def run_refresher(deployment: Deployment, endpoint: metrics.Endpoint, settings: ModelSettings, every: float) -> None:
     service = Service("refresher", deployment, endpoint)
-    check_settings(service.store, settings)
+    with suppress(*PASSING):  # They are checked again on taking the lead.
+        check_settings(service.store, settings)
     tasks, script = TaskRunner(service), service.store.redis.register_script(_HOLD_LEASE)
 
     def hold_lease(seconds: float) -> bool:
