@@ -33,3 +33,8 @@ def servers(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Addresses]:
     """One Kafka and one Redis for the whole run. Tests keep apart by topic names and key prefixes."""
     with running_servers(tmp_path_factory.mktemp("servers")) as addresses:
         yield addresses
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Gzip data holds the time, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
