@@ -8,7 +8,7 @@ import orjson
 
 from glassvec.arrays import Array
 from glassvec.messages import Reason
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.model.vectors import SCALE
 from glassvec.records.record import NO_PMID
 from glassvec.segments import ELIGIBLE, NO_ABSTRACT, TOO_SHORT, Segment
@@ -17,7 +17,7 @@ INELIGIBLE: dict[int, Reason] = {NO_ABSTRACT: "no_abstract", TOO_SHORT: "too_sho
 _DECIMALS = 3
 
 
-def embed(model: Model, segment: Segment, wanted: Array) -> Iterator[tuple[int, bytes | Reason]]:
+def embed(model: TermModel, segment: Segment, wanted: Array) -> Iterator[tuple[int, bytes | Reason]]:
     """For each wanted article: its index in the segment, and its message or the reason that it has none."""
     vectors = model.implicit_vectors(model.terms_of(segment.texts, wanted & (segment.eligibility == ELIGIBLE)))
     weights = (vectors.weights / SCALE).round(_DECIMALS).astype(np.float32)

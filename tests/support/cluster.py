@@ -18,7 +18,7 @@ from glassvec.arrays import unpack
 from glassvec.broker.reading import Reader, last_values
 from glassvec.deployment import Deployment
 from glassvec.embedding import embed
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.refresh.job import Job
 from glassvec.segments import ELIGIBLE
 from glassvec.store.blobs import RedisBlobs
@@ -170,7 +170,7 @@ class Cluster:
     def _check_vectors(self, corpus, current, ids, held):
         numbers = {pmid: orjson.loads(value)["model"] for pmid, value in held.items()}
         models = {
-            number: Model.from_arrays(unpack((self.folder / f"{number}.model").read_bytes()))
+            number: TermModel.from_arrays(unpack((self.folder / f"{number}.model").read_bytes()))
             for number in set(numbers.values()) - {current.number}
         } | {current.number: current}
         for model in models.values():

@@ -10,7 +10,7 @@ import xxhash
 
 from glassvec.arrays import Array
 from glassvec.model.blocks import Block
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.records.record import Record
 from glassvec.refresh.job import Job
 from glassvec.refresh.matrix import block_name, layout_of
@@ -85,7 +85,7 @@ def blocks_of(job: Job, matrix: str) -> Iterator[Block]:
         yield Block.from_arrays(job.kept(block_name(matrix, first)))
 
 
-def by_text(job: Job, model: Model) -> dict[str, Any]:
+def by_text(job: Job, model: TermModel) -> dict[str, Any]:
     """A generation's terms, frequencies, pair counts and term vectors, keyed by text.
 
     A term's row of counts and its vector are each given as their length and a digest. Whatever is left under

@@ -17,7 +17,7 @@ from glassvec_services.cli.options import MODEL, SERVERS, Count, ModelOptions, S
 from glassvec_services.cli.terminal import progress, say, write_lines
 
 if TYPE_CHECKING:
-    from glassvec.model.model import Model
+    from glassvec.model.model import TermModel
     from glassvec.segments import SegmentName
     from glassvec.store.connection import Store
 
@@ -146,7 +146,7 @@ def _found(files: tuple[Path, ...]) -> list[Path]:
     return find_files(files)
 
 
-def _load_model(path: Path | None, servers: Servers) -> "Model":
+def _load_model(path: Path | None, servers: Servers) -> "TermModel":
     if path:
         from glassvec.model import folder
 

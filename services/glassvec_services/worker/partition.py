@@ -11,7 +11,7 @@ from glassvec.broker.reading import Received
 from glassvec.broker.sending import Sender
 from glassvec.embedding import INELIGIBLE, embed
 from glassvec.messages import VECTOR_TOPICS, Message, Reason, VectorKind, pmid_key
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.segments import ELIGIBLE, Segment
 from glassvec.store.articles import NO_ROW, REJECTED, WAITING, Entry, OwnedArticles
 from glassvec.store.control import Reembedding
@@ -24,7 +24,7 @@ from glassvec_services.worker.batch import Batch, plan_batch
 
 class Current(NamedTuple):
     published: Published
-    model: Model
+    model: TermModel
 
 
 class Partition:

@@ -12,7 +12,7 @@ import orjson
 
 from glassvec.arrays import Arrays
 from glassvec.errors import GlassvecError
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.synonyms.pairs import Pair
 from glassvec.versions import FORMAT, TOKENIZER, check_versions
 
@@ -31,7 +31,7 @@ def check_target(folder: Path) -> None:
 
 
 def save(
-    folder: Path, model: Model, synonyms: list[Pair], summary: dict[str, Any], dossier: Arrays | None = None
+    folder: Path, model: TermModel, synonyms: list[Pair], summary: dict[str, Any], dossier: Arrays | None = None
 ) -> None:
     """Write beside the folder and then swap, so that it never holds half a model."""
     check_target(folder)
@@ -55,11 +55,11 @@ def save(
         shutil.rmtree(staging)
 
 
-def load_model(folder: Path) -> Model:
+def load_model(folder: Path) -> TermModel:
     names = _manifest(folder)["arrays"]
     try:
         # Copy-on-write, because numba compiles a kernel a second time for read-only arrays.
-        return Model.from_arrays({n: np.asarray(np.load(folder / f"{n}.npy", mmap_mode="c")) for n in names})
+        return TermModel.from_arrays({n: np.asarray(np.load(folder / f"{n}.npy", mmap_mode="c")) for n in names})
     except (OSError, ValueError, EOFError) as error:
         raise GlassvecError(f"The model in {folder} is damaged ({error}). Build it again.") from None
 

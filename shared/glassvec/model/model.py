@@ -15,7 +15,7 @@ from glassvec.text.texts import Texts
 
 
 @dataclass(frozen=True)
-class Model:
+class TermModel:
     number: int
     space: str
     """Names the id space: an id means the same term in every model of one space."""
@@ -54,7 +54,7 @@ class Model:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Model":
+    def from_arrays(cls, arrays: Arrays) -> "TermModel":
         facts = orjson.loads(arrays["facts"].tobytes())
         return cls(
             **facts | {"settings": ModelSettings.from_json(facts["settings"])},

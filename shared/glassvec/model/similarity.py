@@ -7,7 +7,7 @@ import numpy as np
 
 from glassvec.arrays import Array
 from glassvec.errors import GlassvecError
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.model.vectors import SCALE
 from glassvec.text import tokens
 from glassvec.text.words import meaning
@@ -22,7 +22,7 @@ class Neighbour(NamedTuple):
     """The share of the other terms that score lower, in percent."""
 
 
-def find_term(model: Model, typed: str) -> int:
+def find_term(model: TermModel, typed: str) -> int:
     """The id of a term as someone would type it: in any case, in the plural, with hyphens."""
     ids = model.vocabulary.ids
     words = [meaning(token, model.settings.stopwords).word or token.lower() for token in tokens.split(typed)]
@@ -35,7 +35,7 @@ def find_term(model: Model, typed: str) -> int:
     raise GlassvecError(f"{typed!r} is not a term of this model.{hint}")
 
 
-def related(model: Model, term: int, metric: Metric, top: int) -> list[Neighbour]:
+def related(model: TermModel, term: int, metric: Metric, top: int) -> list[Neighbour]:
     scores = _scores(model, term, metric)
     others = model.vocabulary.alphabetical
     others = others[(model.frequencies[others] > 0) & (others != term)]
@@ -48,7 +48,7 @@ def related(model: Model, term: int, metric: Metric, top: int) -> list[Neighbour
     ]
 
 
-def _scores(model: Model, term: int, metric: Metric) -> Array:
+def _scores(model: TermModel, term: int, metric: Metric) -> Array:
     """The term's score with every term, by id. `direct` is known for the dimensions of its vector only."""
     starts, ids, weights = model.vectors
     size, own = len(model.vocabulary), slice(starts[term], starts[term + 1])

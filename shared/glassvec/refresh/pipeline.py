@@ -8,7 +8,7 @@ import numpy as np
 
 from glassvec.arrays import padded
 from glassvec.model.census import choose_abbreviations, choose_words
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.model.vocabulary import kind_of
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Runner
@@ -22,7 +22,7 @@ _EXAMPLES = 50
 
 @dataclass(frozen=True)
 class Outcome:
-    model: Model
+    model: TermModel
     synonyms: list[Pair]
     summary: dict[str, Any]
     """The model's counts and what changed, as the `models` topic gives them."""
@@ -64,7 +64,7 @@ def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
         "terms_left": len(before.keys() - vocabulary.ids.keys()),
         "commonest_entered": entered[:_EXAMPLES],
     }
-    model = Model(
+    model = TermModel(
         plan.number,
         plan.space,
         plan.articles,

@@ -13,7 +13,7 @@ from zstandard import ZstdError
 from glassvec.arrays import Array
 from glassvec.model.blocks import Block
 from glassvec.model.census import Census
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.progress import Progress, silent
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Blobs, Job, Plan, kept_group, scratch_group
@@ -42,7 +42,7 @@ class _Overlay:
         return self._folder / xxhash.xxh3_128_hexdigest(f"{group} {name}".encode())
 
 
-def verify(plan: Plan, blobs: Blobs, model: Model, folder: Path, progress: Progress = silent) -> list[str]:
+def verify(plan: Plan, blobs: Blobs, model: TermModel, folder: Path, progress: Progress = silent) -> list[str]:
     """What differs between a generation and a count from nothing. `folder` is an empty one to work in."""
     stored, overlay = Job(plan, blobs), _Overlay(blobs, folder)
     overlay.put(kept_group(_RECOUNT), "cut", blobs.get(kept_group(plan.generation), "cut"))
@@ -66,7 +66,7 @@ def _census_rows(job: Job) -> dict[str, Any]:
     return dict(zip(census.strings, map(bytes, np.ascontiguousarray(census.counts)), strict=True))
 
 
-def _vector_rows(model: Model) -> dict[str, Any]:
+def _vector_rows(model: TermModel) -> dict[str, Any]:
     return _named(model.vocabulary.terms, _row_digests(*model.vectors))
 
 

@@ -7,7 +7,7 @@ import orjson
 
 from glassvec.arrays import Arrays, unpack
 from glassvec.errors import GlassvecError
-from glassvec.model.model import Model
+from glassvec.model.model import TermModel
 from glassvec.refresh.job import Job, Plan, kept_group
 from glassvec.store.blobs import Missing, RedisBlobs
 from glassvec.store.connection import Store
@@ -23,8 +23,8 @@ def load_plan(store: Store, generation: str) -> Plan:
     return Plan.from_bytes(RedisBlobs(store).get(kept_group(generation), PLAN))
 
 
-def load_model(store: Store, generation: str) -> Model:
-    return Model.from_arrays(unpack(RedisBlobs(store).get(kept_group(generation), MODEL)))
+def load_model(store: Store, generation: str) -> TermModel:
+    return TermModel.from_arrays(unpack(RedisBlobs(store).get(kept_group(generation), MODEL)))
 
 
 def load_synonyms(store: Store, generation: str) -> list[Pair]:
