@@ -9,7 +9,7 @@ import sys
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli import experiments, operate, pairs, query, run
+from glassvec_services.cli import evaluate, experiments, operate, pairs, query, run
 from glassvec_services.cli.terminal import say
 
 
@@ -35,7 +35,7 @@ for order, (title, commands) in enumerate(
         "Operate it": operate.COMMANDS,
         "Use files and models": query.COMMANDS,
         "Synonyms": pairs.COMMANDS,
-        "Repeat the papers": experiments.COMMANDS,
+        "Repeat the papers": experiments.COMMANDS + evaluate.COMMANDS,
     }.items()
 ):
     group = Group(title, sort_key=order)
