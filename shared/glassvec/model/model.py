@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 
 from glassvec.arrays import Array, Arrays, from_lines, to_lines
+from glassvec.model.search import Searcher
 from glassvec.model.settings import ModelSettings
 from glassvec.model.vectors import Ranker, Vectors
 from glassvec.model.vocabulary import TermSets, Vocabulary
@@ -33,6 +34,10 @@ class TermModel:
         return Ranker(self.vocabulary.alphabetical, self.settings.dimensions)
 
     @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self.articles, self.frequencies, self.vectors, self._ranker)
+
+    @cached_property
     def names(self) -> Array:
         """The terms by id, as an array that ids can index."""
         return np.array(self.vocabulary.terms, object)
@@ -42,6 +47,10 @@ class TermModel:
 
     def implicit_vectors(self, articles: TermSets) -> Vectors:
         return self._ranker.article_vectors(articles, self.vectors)
+
+    def search_vectors(self, texts: Texts, wanted: Array) -> Vectors:
+        """Unit vectors for dot products, with float32 weights. One is empty if it is unwanted or has no known term."""
+        return self._searcher.vectors(self.vocabulary.count(texts, meanings_of(texts, self.settings.stopwords), wanted))
 
     def to_arrays(self) -> Arrays:
         facts = {"number": self.number, "space": self.space, "articles": self.articles}

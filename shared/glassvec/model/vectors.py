@@ -55,6 +55,12 @@ class Ranker:
         _sum_vectors(*articles, *terms, self._tie_breaks, keys)
         return Vectors(*self._in_order(keys))
 
+    def strongest(self, vectors: Vectors) -> Vectors:
+        """Vectors of any length and order, with 32-bit weights above zero, cut and put in order."""
+        keys = np.zeros((len(vectors.starts) - 1, self._dimensions), np.uint64)
+        _cut_vectors(*vectors, self._tie_breaks, keys)
+        return Vectors(*self._in_order(keys))
+
     def _in_order(self, keys: Array) -> tuple[Array, Array, Array]:
         keys.sort()
         return _unpack(keys, self._alphabetical)
@@ -167,3 +173,11 @@ def _sum_vectors(
         for index in range(total):
             scores[index], sums[ids[index]] = sums[ids[index]], 0
         _keep_strongest(ids[:total], scores[:total], tie_breaks, keys[article], spare)
+
+
+@kernel
+def _cut_vectors(starts: Array, ids: Array, weights: Array, tie_breaks: Array, keys: Array) -> None:
+    spare = np.empty(len(tie_breaks), np.uint64)
+    for row in range(len(keys)):
+        first, end = starts[row], starts[row + 1]
+        _keep_strongest(ids[first:end], weights[first:end], tie_breaks, keys[row], spare)

@@ -39,6 +39,14 @@ class TermSets(NamedTuple):
     ids: Array
 
 
+class TermCounts(NamedTuple):
+    """As `TermSets`, with a row of `counts` for each id: its occurrences in the title and in the abstract."""
+
+    starts: Array
+    ids: Array
+    counts: Array
+
+
 class Vocabulary:
     def __init__(self, terms: list[str]) -> None:
         self.terms = terms
@@ -92,10 +100,30 @@ class Vocabulary:
 
     def match(self, texts: Texts, meanings: Meanings, wanted: Array) -> TermSets:
         """The terms of each wanted article. The other articles get none."""
+        return TermSets(*_match(texts.tokens, texts.spans, wanted, *self._by_form(meanings), self._phrases, len(self)))
+
+    def count(self, texts: Texts, meanings: Meanings, wanted: Array) -> TermCounts:
+        """Every occurrence of a term in each wanted article, those inside a longer phrase too."""
+        tables = *self._by_form(meanings), self._phrases
+        return TermCounts(*_count(texts.tokens, texts.spans, wanted, *tables, len(self)))
+
+    def _by_form(self, meanings: Meanings) -> tuple[Array, Array]:
+        """The unit that each form is, and the term that it is alone."""
         words, abbreviations = (t.take(meanings.words, mode="clip") for t in self._by_code(meanings.lexicon))
         alone = np.where((abbreviations >= 0) & (meanings.flags & CAPITALS > 0), abbreviations, words)
-        units = self.units(meanings)
-        return TermSets(*_match(texts.tokens, texts.spans, wanted, units, alone, self._phrases, len(self)))
+        return self.units(meanings), alone
+
+
+@inlined
+def _phrases_at(tokens: Array, at: int, end: int, units: Array, phrases: Array) -> tuple[int, int]:
+    """The bigram and the trigram that start at a token, or -1. Every trigram starts with a bigram."""
+    bigram = trigram = -1
+    if at + 1 < end and units[tokens[at]] and units[tokens[at + 1]]:
+        key = phrase_key(units[tokens[at]], units[tokens[at + 1]], 0)
+        bigram = look_up(phrases, key)
+        if bigram >= 0 and at + 2 < end and units[tokens[at + 2]]:
+            trigram = look_up(phrases, key | units[tokens[at + 2]])
+    return bigram, trigram
 
 
 @kernel
@@ -113,12 +141,9 @@ def _match(
             covered, end = spans[text], spans[text + 1]
             for at in range(spans[text], end):
                 term, reach = alone[tokens[at]], at + 1
-                if has_phrases and at + 1 < end and units[tokens[at]] and units[tokens[at + 1]]:
-                    key = phrase_key(units[tokens[at]], units[tokens[at + 1]], 0)
-                    bigram = look_up(phrases, key)
-                    if bigram >= 0:  # Every trigram starts with a bigram.
-                        third = units[tokens[at + 2]] if at + 2 < end else 0
-                        trigram = look_up(phrases, key | third) if third else -1
+                if has_phrases:
+                    bigram, trigram = _phrases_at(tokens, at, end, units, phrases)
+                    if bigram >= 0:
                         term, reach = (trigram, at + 3) if trigram >= 0 else (bigram, at + 2)
                 if reach > covered:
                     covered = reach
@@ -127,3 +152,25 @@ def _match(
                     last_article[term + 1] = article
         starts[article + 1] = total
     return starts, ids[:total]
+
+
+@kernel
+def _count(
+    tokens: Array, spans: Array, wanted: Array, units: Array, alone: Array, phrases: Array, size: int
+) -> tuple[Array, Array, Array]:
+    starts = np.zeros(len(wanted) + 1, np.int64)
+    ids, counts = np.empty(3 * len(tokens), np.uint32), np.zeros((3 * len(tokens), 2), np.int32)
+    rows = np.full(size, -1, np.int64)
+    total = 0
+    for article in range(len(wanted)):
+        for text in range(2 * article, 2 * article + 2 if wanted[article] else 0):
+            for at in range(spans[text], spans[text + 1]):
+                bigram, trigram = _phrases_at(tokens, at, spans[text + 1], units, phrases)
+                for term in (np.int64(alone[tokens[at]]), np.int64(bigram), np.int64(trigram)):
+                    if term >= 0:
+                        if rows[term] < starts[article]:
+                            rows[term], ids[total] = total, term
+                            total += 1
+                        counts[rows[term], text % 2] += 1
+        starts[article + 1] = total
+    return starts, ids[:total], counts[:total]
