@@ -7,7 +7,18 @@ from typing import Any, Literal, get_args
 
 from glassvec.errors import GlassvecError
 
-Topic = Literal["records", "vectors", "synonyms", "terms", "models", "rejects", "labels", "ledger"]
+Topic = Literal[
+    "records",
+    "vectors",
+    "vectors.search",
+    "vectors.pvtopic",
+    "synonyms",
+    "terms",
+    "models",
+    "rejects",
+    "labels",
+    "ledger",
+]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 
 

@@ -7,9 +7,13 @@ import orjson
 from glassvec.deployment import Topic
 from glassvec.synonyms.pairs import Pair
 
-VectorKind = Literal["implicit"]
+VectorKind = Literal["implicit", "search", "pvtopic"]
 VECTOR_KINDS: tuple[VectorKind, ...] = get_args(VectorKind)
-VECTOR_TOPICS: dict[VectorKind, Topic] = {"implicit": "vectors"}
+VECTOR_TOPICS: dict[VectorKind, Topic] = {
+    "implicit": "vectors",
+    "search": "vectors.search",
+    "pvtopic": "vectors.pvtopic",
+}
 
 Reason = Literal["malformed", "superseded", "no_abstract", "too_short", "no_known_terms"]
 EXPLANATIONS: dict[Reason, str] = {

@@ -1,14 +1,12 @@
 """word2vec and fastText, by gensim."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from gensim.models import FastText, Word2Vec
 
 from glassvec.arrays import Array
 from glassvec.progress import Progress
-from glassvec.training.sentences import Sentences
+from glassvec.training.sentences import Passes, Sentences
 from glassvec.training.settings import LEARNING_RATE, Training
 
 _BUCKETS = 500_000
@@ -40,16 +38,6 @@ def _parameters(training: Training) -> dict[str, Any]:
 def _train(model: Any, sentences: Sentences, progress: Progress) -> Array:
     model.build_vocab_from_freq(sentences.counts)
     with progress("train", len(sentences) * model.epochs) as advance:
-        model.train(_Passes(lambda: sentences.spelled(advance)), total_examples=len(sentences), epochs=model.epochs)
+        model.train(Passes(lambda: sentences.spelled(advance)), total_examples=len(sentences), epochs=model.epochs)
     vectors: Array = model.wv[list(sentences.counts)]
     return vectors
-
-
-@dataclass(frozen=True)
-class _Passes:
-    """gensim iterates once for each epoch."""
-
-    start: Callable[[], Iterator[list[str]]]
-
-    def __iter__(self) -> Iterator[list[str]]:
-        return self.start()
