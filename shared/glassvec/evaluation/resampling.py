@@ -1,6 +1,6 @@
-"""Average precision over many random draws, and the intervals that those give."""
+"""Statistics over many random draws, and the intervals that those give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ from glassvec.arrays import Array, Arrays
 DRAWS = 10_000
 _CELLS = 1_000_000
 """Draws are made in batches of about this many pairs."""
+Statistic = Callable[[Array, Array, Array], Array]
+"""Takes scores, the truth, and for each draw how often every item occurs in it. Gives a value for each draw."""
 
 
 class Interval(NamedTuple):
@@ -23,6 +25,12 @@ class Interval(NamedTuple):
         low, high = np.percentile(draws, [2.5, 97.5])
         return cls(float(draws.mean()), float(low), float(high))
 
+    @classmethod
+    def around(cls, value: float, draws: Array) -> "Interval":
+        """With the value that was observed in place of the mean. Draws in which it is not defined are passed over."""
+        defined = draws[np.isfinite(draws)]
+        return cls.of(defined)._replace(mean=value) if len(defined) else cls(value, np.nan, np.nan)
+
     def __str__(self) -> str:
         return f"{self.mean:.3f} ({self.low:.3f} to {self.high:.3f})"
 
@@ -35,14 +43,23 @@ def shuffled(scores: Array, labels: Array, draws: int = DRAWS) -> Array:
 
 
 def bootstrapped(methods: Arrays, labels: Array, draws: int = DRAWS) -> Arrays:
-    """Every method sees the same samples, so differences are paired. A sample with no synonym is passed over."""
-    random, size = np.random.default_rng(0), len(labels)
+    """Average precision. A sample with no synonym is passed over."""
+
+    def statistic(scores: Array, labels: Array, counts: Array) -> Array:
+        counts = counts[counts @ labels > 0]
+        return average_precisions(scores, counts * labels, counts)
+
+    return resampled(statistic, methods, labels, draws)
+
+
+def resampled(statistic: Statistic, methods: Arrays, truth: Array, draws: int) -> Arrays:
+    """The bootstrap. Every method sees the same samples, so differences are paired."""
+    random, size = np.random.default_rng(0), len(truth)
     found: dict[str, list[Array]] = {name: [] for name in methods}
     for rows in _batches(draws, size):
         counts = random.multinomial(size, np.full(size, 1 / size), rows)
-        counts = counts[counts @ labels > 0]
         for name, scores in methods.items():
-            found[name].append(average_precisions(scores, counts * labels, counts))
+            found[name].append(statistic(scores, truth, counts))
     return {name: np.concatenate(parts) for name, parts in found.items()}
 
 
