@@ -7,3 +7,14 @@ class GlassvecError(Exception):
 
 class InputError(GlassvecError):
     """A file or a message cannot be read. The message names it and the place."""
+
+
+class UnknownTerm(GlassvecError):
+    def __init__(self, typed: str, suggestions: list[str], reason: str = "is not a term of this model") -> None:
+        hint = f" Did you mean {' or '.join(map(repr, suggestions))}?" if suggestions else ""
+        super().__init__(f"{typed[:80]!r} {reason}.{hint}")
+        self.typed, self.suggestions = typed, suggestions
+
+
+class NoKnownTerms(GlassvecError):
+    """A text gets no vector, because the model knows none of its words."""

@@ -12,7 +12,7 @@ from glassvec.messages import pair_key
 from glassvec.records.codec import encode
 from glassvec.records.limits import MAX_TEXT
 from glassvec.records.record import Record
-from glassvec.store.models import from_published, load_synonyms
+from glassvec.store.models import from_published
 
 _CODECS = [None, *(name for name in ("gzip", "snappy", "lz4", "zstd") if getattr(codec, f"has_{name}")())]
 
@@ -85,7 +85,7 @@ def away_during_compaction(arena):
             subscribers.append((topic, aborted, left, held))
 
     def holds(key):
-        return key in {pair_key(pair).decode() for pair in from_published(arena.store, load_synonyms)}
+        return key in {pair_key(pair).decode() for pair in from_published(arena.store, lambda stored: stored.synonyms)}
 
     def unread(topic, _, left, __):
         return {(message.partition, message.offset) for message in cluster.received(topic, left)}

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, nullcontext
 from glassvec.arrays import pack
 from glassvec.broker.reading import Reader
 from glassvec.store.control import Control
-from glassvec.store.models import from_published, load_model
+from glassvec.store.models import from_published
 from glassvec.store.state import model_state
 from tests.faults.arena import ROLES
 from tests.faults.launcher import launch
@@ -142,7 +142,7 @@ def delivery_fails(arena, topic):
 
 def redis_is_lost(arena, services_run):
     arena.until_whole()
-    before = from_published(arena.store, load_model)
+    before = from_published(arena.store, lambda stored: stored.model)
     if not services_run:
         arena.kill_all()
     with down(arena, arena.stack.redis):
@@ -161,7 +161,7 @@ def redis_is_lost(arena, services_run):
     if not services_run:
         _keep_model(arena)
         arena.start_all()
-    after = from_published(arena.store, load_model)
+    after = from_published(arena.store, lambda stored: stored.model)
     shared = before.vocabulary.ids.keys() & after.vocabulary.ids.keys()
     assert len(shared) > len(before.vocabulary.ids) / 2
     assert all(before.vocabulary.ids[term] == after.vocabulary.ids[term] for term in shared)
@@ -172,7 +172,7 @@ def redis_is_lost(arena, services_run):
 def _keep_model(arena):
     """The services that `restore` starts do not keep copies of their models for the check."""
     if (published := arena.model()) and not (arena.cluster.folder / f"{published.number}.model").exists():
-        model = from_published(arena.store, load_model)
+        model = from_published(arena.store, lambda stored: stored.model)
         (arena.cluster.folder / f"{model.number}.model").write_bytes(pack(model.to_arrays()))
 
 

@@ -12,7 +12,7 @@ from glassvec.errors import GlassvecError
 from glassvec.refresh.job import kept_group
 from glassvec.store.blobs import RedisBlobs, in_one_piece
 from glassvec.store.connection import Origin
-from glassvec.store.models import from_published, load_model
+from glassvec.store.models import from_published
 from glassvec_services.operations import start_over
 from tests.support.cluster import Cluster, eventually
 from tests.support.corpora import make_records
@@ -117,7 +117,7 @@ def test_a_restore_from_a_shortened_topic_is_refused(cluster):
 
 def test_another_stop_list_is_refused_until_a_restore_that_keeps_the_ids(service, tmp_path):
     service.refresh()
-    before = from_published(service.store, load_model)
+    before = from_published(service.store, lambda stored: stored.model)
     (tmp_path / "stop.txt").write_text("\n".join([*before.settings.stopwords, "patient", "patients"]))
     for child in service.children:
         child.stop()
@@ -126,7 +126,7 @@ def test_another_stop_list_is_refused_until_a_restore_that_keeps_the_ids(service
     assert "another stop list" in refused.stderr and "glassvec restore" in refused.stderr
 
     service.run("restore", "--stopwords", tmp_path / "stop.txt")
-    after = from_published(service.store, load_model)
+    after = from_published(service.store, lambda stored: stored.model)
     assert after.settings == replace(before.settings, stopwords=before.settings.stopwords | {"patient", "patients"})
     assert before.vocabulary.ids.keys() - after.vocabulary.ids.keys() == {"patient"}
     assert after.vocabulary.ids.items() <= before.vocabulary.ids.items()

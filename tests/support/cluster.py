@@ -24,7 +24,7 @@ from glassvec.segments import ELIGIBLE
 from glassvec.store.blobs import RedisBlobs
 from glassvec.store.connection import Store
 from glassvec.store.control import Control
-from glassvec.store.models import load_model, load_plan, load_synonyms
+from glassvec.store.models import from_published, load_model, load_plan
 from glassvec.store.state import model_state
 from glassvec.synonyms.pairs import Pair
 from glassvec_services.feed.files import Feed
@@ -144,7 +144,9 @@ class Cluster:
         for aborted in (False, True):
             pairs = map(orjson.loads, last_values(self.deployment, "synonyms", aborted=aborted).values())
             held = sorted(Pair(*(pair[name] for name in Pair._fields)) for pair in pairs)
-            assert held == sorted(load_synonyms(self.store, generation)) == sorted(expected.synonyms)
+            assert (
+                held == sorted(from_published(self.store, lambda stored: stored.synonyms)) == sorted(expected.synonyms)
+            )
 
         announced = [summary for _, summary in self.messages("models")]
         assert len({summary["model"] for summary in announced}) == len(announced), "a number was given twice"

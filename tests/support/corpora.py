@@ -11,9 +11,10 @@ import xxhash
 from glassvec.arrays import Array
 from glassvec.model.blocks import Block
 from glassvec.model.model import TermModel
+from glassvec.model.stored import block_name
 from glassvec.records.record import Record
 from glassvec.refresh.job import Job
-from glassvec.refresh.matrix import block_name, layout_of
+from glassvec.refresh.matrix import layout_of
 
 _TOPICS = 30
 _GENERAL = ["patient", "patients", "study", "studies", "cell", "cells", "effect", "risk", "level", "trial"]

@@ -1,15 +1,12 @@
 """The commands that need no server, run in this process."""
 
 import io
-import math
-import re
 import sys
 
 import orjson
 import pytest
 
-from glassvec.model.folder import load_model, load_synonyms
-from glassvec.model.vectors import SCALE
+from glassvec.model.folder import load
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
 from glassvec_services import cli
@@ -75,41 +72,7 @@ def test_embed_gives_the_final_state_of_each_article_and_numbers_text_without_a_
     assert (kept["pmid"], kept["year"]) == (second.pmid, second.year)
     assert (unnamed["pmid"], unnamed["record"]) == (None, 4)
     assert kept["weights"] == sorted(kept["weights"], reverse=True)
-    assert [load_model(model).vocabulary.terms[n] for n in kept["ids"]] == kept["terms"]
-
-
-def plain_score(metric, ours, theirs, other):
-    shared = ours.keys() & theirs.keys()
-    if metric == "direct":
-        return math.exp(ours[other]) if other in ours else 0
-    if metric == "shared":
-        return len(shared)
-    if metric == "weighted":
-        return sum(len(term.split()) * min(ours[term], theirs[term]) for term in shared)
-    lengths = math.hypot(*ours.values()) * math.hypot(*theirs.values())
-    return sum(ours[term] * theirs[term] for term in shared) / lengths if shared else 0
-
-
-@pytest.mark.parametrize("metric", ["direct", "shared", "weighted", "cosine"])
-def test_related_agrees_with_the_definition(run, model, metric):
-    loaded = load_model(model)
-    starts, ids, weights = loaded.vectors
-    vectors = {
-        term: dict(
-            zip(loaded.names[ids[starts[n] : starts[n + 1]]], weights[starts[n] : starts[n + 1]] / SCALE, strict=True)
-        )
-        for term, n in loaded.vocabulary.ids.items()
-        if loaded.frequencies[n]
-    }
-    term = next(term for term in vectors if re.fullmatch("[a-z]{4,} [12]", term))
-    scores = {other: plain_score(metric, vectors[term], vectors[other], other) for other in vectors if other != term}
-    typed = term.title().replace(" ", "s  ")
-    found = json_lines(run("related", typed, "--model", model, "--metric", metric, "--top", 8, "--json"))
-    assert [row["score"] for row in found] == pytest.approx(sorted(scores.values(), reverse=True)[:8], abs=1e-4)
-    for row in found:
-        assert row["score"] == pytest.approx(scores[row["term"]], abs=1e-4)
-    lower = sum(score < max(scores.values()) - 1e-12 for score in scores.values())
-    assert found[0]["percentile"] == pytest.approx(100 * lower / len(scores), abs=1e-3)
+    assert [load(model).model.vocabulary.terms[n] for n in kept["ids"]] == kept["terms"]
 
 
 def test_an_unknown_term_gets_a_suggestion(run, model):
@@ -117,7 +80,7 @@ def test_an_unknown_term_gets_a_suggestion(run, model):
 
 
 def test_the_synonym_formats_hold_the_same_pairs(run, model):
-    pairs = {(pair.term1, pair.term2) for pair in load_synonyms(model)}
+    pairs = {(pair.term1, pair.term2) for pair in load(model).synonyms}
     header, *rows = (line.split("\t") for line in run("synonyms", "--model", model).splitlines())
     assert header == ["term1", "term2", "probability", "kind"]
     assert pairs and {tuple(row[:2]) for row in rows} == pairs
@@ -130,14 +93,14 @@ def test_the_synonym_formats_hold_the_same_pairs(run, model):
 
 
 def test_evidence_explains_a_published_pair(run, model):
-    pair = load_synonyms(model)[0]
+    pair = load(model).synonyms[0]
     (found,) = json_lines(run("evidence", pair.term2.title(), pair.term1, "--model", model))
     assert (found["term1"], found["term2"], found["kind"]) == (pair.term1, pair.term2, pair.kind)
     assert "No candidate" in run("evidence", "patient", pair.term1, "--model", model, status=1)
 
 
 def test_flags_and_variables_shape_the_model(run, articles, model, tmp_path, monkeypatch):
-    full = load_model(model).vocabulary.ids
+    full = load(model).model.vocabulary.ids
     abbreviations = sorted(term for term in full if term.isupper() and term.lower() in full)
     (tmp_path / "stop.txt").write_text("\ufeff# ours\r\nPatient, patients\r\n")
     (tmp_path / "adam.tsv").write_text(
@@ -153,14 +116,14 @@ def test_flags_and_variables_shape_the_model(run, articles, model, tmp_path, mon
         "--abbreviations",
         tmp_path / "adam.tsv",
     )
-    custom = load_model(model).vocabulary.ids
+    custom = load(model).model.vocabulary.ids
     assert "patient" not in custom and "with" in custom
     assert [term for term in abbreviations if term in custom] == abbreviations[:1]
 
     monkeypatch.setenv("GLASSVEC_BASIC", "true")
     run("build", articles, "--out", model, "--no-synonyms")
-    assert not any(" " in term for term in load_model(model).vocabulary.ids)
-    assert load_synonyms(model) == []
+    assert not any(" " in term for term in load(model).model.vocabulary.ids)
+    assert load(model).synonyms == []
 
 
 def test_build_never_replaces_what_is_not_a_model(run, articles, model):
@@ -171,7 +134,7 @@ def test_build_never_replaces_what_is_not_a_model(run, articles, model):
 
 def test_a_failed_build_leaves_the_old_model(run, articles, model):
     assert "100 titles" in run("build", articles, "--out", model, "--preset", "paper", "--no-synonyms", status=1)
-    assert load_model(model).articles == len(RECORDS)
+    assert load(model).model.articles == len(RECORDS)
 
 
 def test_a_folder_of_a_newer_format_or_with_a_damaged_file_is_refused(run, model):

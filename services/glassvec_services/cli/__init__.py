@@ -9,7 +9,7 @@ import sys
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli import evaluate, experiments, operate, pairs, query, run
+from glassvec_services.cli import compare, evaluate, experiments, files, operate, pairs, run, terms
 from glassvec_services.cli.terminal import say
 
 
@@ -33,7 +33,7 @@ for order, (title, commands) in enumerate(
     {
         "Run the service": run.COMMANDS,
         "Operate it": operate.COMMANDS,
-        "Use files and models": query.COMMANDS,
+        "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS,
         "Synonyms": pairs.COMMANDS,
         "Repeat the papers": experiments.COMMANDS + evaluate.COMMANDS,
     }.items()

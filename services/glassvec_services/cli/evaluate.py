@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from glassvec.errors import GlassvecError
 from glassvec.extras import require
 from glassvec_services.cli.options import Count
-from glassvec_services.cli.query import _found
+from glassvec_services.cli.sources import found_files
 from glassvec_services.cli.terminal import progress, write_lines
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def synonyms(
     pairs = [pair for some in sets.values() for pair in some]
     methods: dict[str, Scores] = {name: cosines(file, pairs) for name, file in files.items() if file}
     if corpus:
-        methods["glassvec"] = _our_scores(_found(corpus), pairs)
+        methods["glassvec"] = _our_scores(found_files(corpus), pairs)
     comparisons = [Comparison.of(name, some, methods) for name, some in sets.items()]
     if not any(comparison.is_large_enough for comparison in comparisons):
         raise GlassvecError(" ".join(["Too few to compare.", *(f"{c.name}: {c.coverage}" for c in comparisons)]))

@@ -10,7 +10,7 @@ from cyclopts import App, Parameter
 from glassvec.errors import GlassvecError
 from glassvec.extras import require
 from glassvec.training.settings import ParagraphTraining, Training
-from glassvec_services.cli.query import Input, _found
+from glassvec_services.cli.sources import Input, found_files
 from glassvec_services.cli.terminal import progress, say
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ def _train_words(method: str, files: tuple[Path, ...], out: Path, training: Trai
         from glassvec.training import skip_gram
 
         trainer = getattr(skip_gram, method)
+<<<<<<< HEAD
     with _training(files, out, training.min_count) as (sentences, file):
         write_vectors(file, sentences.counts, trainer(sentences, training, progress), binary=out.suffix == ".bin")
 
@@ -76,7 +77,10 @@ def _training(files: tuple[Path, ...], out: Path, min_count: int) -> Iterator[tu
     from glassvec.training.output import replacing
     from glassvec.training.sentences import Sentences
 
-    found = _found(files)
+    found = found_files(files)
+=======
+    found = found_files(files)
+>>>>>>> 18d8c2f (Answer every term and text metric through one Model class)
     if out.resolve() in map(Path.resolve, found):
         raise GlassvecError(f"{out} is one of the files to read. Give --out another name.")
     with replacing(out) as file:

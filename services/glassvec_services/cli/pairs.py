@@ -8,7 +8,7 @@ import orjson
 
 from glassvec.errors import GlassvecError
 from glassvec_services.cli.options import SERVERS, Servers
-from glassvec_services.cli.query import Folder, from_service
+from glassvec_services.cli.sources import Folder, with_model
 from glassvec_services.cli.terminal import progress, say, write_lines
 
 if TYPE_CHECKING:
@@ -25,16 +25,12 @@ def synonyms(
     format
         solr is the format of Solr's and Elasticsearch's synonym files.
     """
-    from glassvec.model import folder
     from glassvec.synonym_files import lines
 
-    if model:
-        pairs = folder.load_synonyms(model)
-    else:
+    pairs = with_model(model, servers, lambda stored: stored.synonyms)
+    if not model:
         from glassvec.broker.labels import Labels
-        from glassvec.store.models import load_synonyms
 
-        pairs = from_service(servers, load_synonyms)
         with closing(Labels(servers.running())) as labels:
             labels.catch_up()
         pairs = [pair for pair in pairs if labels.answers.get(pair[:2], True)]
@@ -51,11 +47,9 @@ def evidence(term: str, other: str | None = None, /, *, model: Folder = None, se
     other
         The pair's other term.
     """
-    from glassvec.model import folder
-    from glassvec.store.models import load_dossier
     from glassvec.synonyms.dossier import look_up
 
-    dossier = folder.load_dossier(model) if model else from_service(servers, load_dossier)
+    dossier = with_model(model, servers, lambda stored: stored.dossier)
     if not (found := look_up(dossier, term, other)):
         raise GlassvecError(f"No candidate pair holds {' and '.join(map(repr, filter(None, (term, other))))}.")
     write_lines(map(orjson.dumps, found))

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-import orjson
-
 from glassvec.arrays import Arrays, pack, to_lines, unpack
 from glassvec.errors import GlassvecError
 from glassvec.model.settings import ModelSettings
@@ -17,7 +15,7 @@ from glassvec.store.articles import Articles, live_rows
 from glassvec.store.blobs import RedisBlobs
 from glassvec.store.connection import RESTORE, Store
 from glassvec.store.fence import Fence, Fenced
-from glassvec.store.models import MODEL, PLAN, SYNONYMS, load_plan
+from glassvec.store.models import MODEL, PLAN, load_plan
 from glassvec.store.state import (
     Cut,
     ModelState,
@@ -162,7 +160,6 @@ class Leader:
         self._publisher.space = job.plan.space
         outcome = refresh(job, self._runner(attempt, cut.generation), self._publisher.registry)
         blobs.put(kept_group(cut.generation), MODEL, pack(outcome.model.to_arrays()))
-        blobs.put(kept_group(cut.generation), SYNONYMS, orjson.dumps(outcome.synonyms, default=list))
         reached("model stored")
 
         self.fence.check()

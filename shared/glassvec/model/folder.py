@@ -1,22 +1,24 @@
-"""A model as a folder: NumPy arrays, a table of synonyms and a manifest. Nothing in it is executable."""
+"""A model as a folder: a manifest, NumPy arrays and an archive of packed parts. Nothing in it is executable."""
 
 import shutil
 import tempfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 import orjson
 
-from glassvec.arrays import Arrays
 from glassvec.errors import GlassvecError
-from glassvec.model.model import TermModel
-from glassvec.synonyms.pairs import Pair
+from glassvec.model.stored import StoredModel
 from glassvec.versions import FORMAT, TOKENIZER, check_versions
 
-_MANIFEST, _SYNONYMS, _DOSSIER = "glassvec.json", "synonyms.json", "synonym-evidence.npz"
+if TYPE_CHECKING:
+    from glassvec.model.model import TermModel
+
+MANIFEST, _PARTS = "glassvec.json", "parts.zip"
 
 
 def check_target(folder: Path) -> None:
@@ -25,14 +27,12 @@ def check_target(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise GlassvecError(f"{folder} is a file. Give --out a folder.")
-    ours = _files(_manifest(folder)) if (folder / _MANIFEST).exists() else set()
+    ours = _files(_manifest(folder)) if (folder / MANIFEST).exists() else set()
     if others := sorted({path.name for path in folder.iterdir()} - ours):
         raise GlassvecError(f"{folder} holds {others[0]}, which is not part of a model. Choose another folder.")
 
 
-def save(
-    folder: Path, model: TermModel, synonyms: list[Pair], summary: dict[str, Any], dossier: Arrays | None = None
-) -> None:
+def save(folder: Path, stored: StoredModel) -> None:
     """Write beside the folder and then swap, so that it never holds half a model."""
     check_target(folder)
     folder = folder.resolve()
@@ -40,14 +40,14 @@ def save(
     staging = Path(tempfile.mkdtemp(prefix=f".{folder.name}-", dir=folder.parent))
     try:
         (new := staging / "new").mkdir()
-        arrays = model.to_arrays()
+        arrays = stored.model.to_arrays()
         for name, array in arrays.items():
             np.save(new / f"{name}.npy", array, allow_pickle=False)
-        (new / _SYNONYMS).write_bytes(orjson.dumps(synonyms, default=list))
-        if dossier is not None:
-            np.savez_compressed(new / _DOSSIER, allow_pickle=False, **dossier)
-        manifest = {"format": FORMAT, "tokenizer": TOKENIZER, "arrays": list(arrays), **summary}
-        (new / _MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
+        with ZipFile(new / _PARTS, "w") as parts:
+            for name in stored.part_names():
+                parts.writestr(ZipInfo(name), stored.read(name))
+        manifest = {"format": FORMAT, "tokenizer": TOKENIZER, "arrays": list(arrays), **stored.summary}
+        (new / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
         if folder.exists():
             folder.rename(staging / "old")
         new.rename(folder)
@@ -55,44 +55,46 @@ def save(
         shutil.rmtree(staging)
 
 
-def load_model(folder: Path) -> TermModel:
-    names = _manifest(folder)["arrays"]
-    try:
+def load(folder: Path) -> StoredModel:
+    """Every file is opened now, so a later build in the same place does not change what this model answers."""
+    manifest = _manifest(folder)
+    with _intact(folder):
         # Copy-on-write, because numba compiles a kernel a second time for read-only arrays.
-        return TermModel.from_arrays({n: np.asarray(np.load(folder / f"{n}.npy", mmap_mode="c")) for n in names})
-    except (OSError, ValueError, EOFError) as error:
+        arrays = {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c")) for name in manifest["arrays"]}
+        parts = ZipFile(folder / _PARTS)
+    if _manifest(folder) != manifest:  # It was replaced meanwhile.
+        return load(folder)
+
+    def term_model() -> "TermModel":
+        from glassvec.model.model import TermModel  # Slow to import, and the synonyms do without.
+
+        with _intact(folder):
+            return TermModel.from_arrays(arrays)
+
+    def read(name: str) -> bytes:
+        with _intact(folder):
+            return parts.read(name)
+
+    summary = {name: value for name, value in manifest.items() if name not in ("format", "tokenizer", "arrays")}
+    return StoredModel(summary, term_model, read)
+
+
+@contextmanager
+def _intact(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
         raise GlassvecError(f"The model in {folder} is damaged ({error}). Build it again.") from None
 
 
-def load_synonyms(folder: Path) -> list[Pair]:
-    _manifest(folder)
-    return [Pair(*pair) for pair in _json(folder / _SYNONYMS)]
-
-
-def load_dossier(folder: Path) -> Arrays:
-    """The evidence for the synonyms, as `glassvec.synonyms.dossier.look_up` takes it."""
-    _manifest(folder)
-    try:
-        with np.load(folder / _DOSSIER) as arrays:
-            return dict(arrays)
-    except (OSError, ValueError, EOFError, BadZipFile, zlib.error) as error:
-        raise GlassvecError(f"The synonyms' evidence in {folder} cannot be read ({error}). Build it again.") from None
-
-
 def _files(manifest: dict[str, Any]) -> set[str]:
-    return {_MANIFEST, _SYNONYMS, _DOSSIER, *(f"{name}.npy" for name in manifest["arrays"])}
+    return {MANIFEST, _PARTS, *(f"{name}.npy" for name in manifest["arrays"])}
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
-    if not (folder / _MANIFEST).is_file():
+    if not (folder / MANIFEST).is_file():
         raise GlassvecError(f"{folder} is not a model folder. `glassvec build FILE... --out DIR` makes one.")
-    manifest: dict[str, Any] = _json(folder / _MANIFEST)
-    check_versions(f"The model in {folder}", manifest["format"], manifest["tokenizer"], "Build it again.")
+    with _intact(folder):
+        manifest: dict[str, Any] = orjson.loads((folder / MANIFEST).read_bytes())
+        check_versions(f"The model in {folder}", manifest["format"], manifest["tokenizer"], "Build it again.")
     return manifest
-
-
-def _json(file: Path) -> Any:
-    try:
-        return orjson.loads(file.read_bytes())
-    except (OSError, ValueError) as error:
-        raise GlassvecError(f"{file} is damaged ({error}). Build the model again.") from None

@@ -1,71 +1,100 @@
-"""How alike terms are."""
+"""The paper's implicit metrics and the cosine: of two vectors, or of one vector with every term's."""
 
-from difflib import get_close_matches
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from glassvec.arrays import Array
-from glassvec.errors import GlassvecError
-from glassvec.model.model import TermModel
-from glassvec.model.vectors import SCALE
-from glassvec.text import tokens
-from glassvec.text.words import meaning
+from glassvec.arrays import Array, starts_of
+from glassvec.model.vectors import SCALE, Vectors
+from glassvec.model.vocabulary import Vocabulary
 
-Metric = Literal["cosine", "weighted", "shared", "direct"]
+VectorMetric = Literal["cosine", "weighted", "shared"]
 
 
-class Neighbour(NamedTuple):
-    term: str
-    score: float
-    percentile: float
-    """The share of the other terms that score lower, in percent."""
+class Sparse(NamedTuple):
+    """One vector, with its weights as logarithms of odds ratios."""
+
+    ids: Array
+    weights: Array
 
 
-def find_term(model: TermModel, typed: str) -> int:
-    """The id of a term as someone would type it: in any case, in the plural, with hyphens."""
-    ids = model.vocabulary.ids
-    words = [meaning(token, model.settings.stopwords).word or token.lower() for token in tokens.split(typed)]
-    folded = " ".join(word for word in words if word[0].isalnum())
-    for term in (" ".join(typed.split()), folded, folded.lower(), folded.upper()):
-        if term in ids:
-            return ids[term]
-    close = get_close_matches(folded, ids, n=3, cutoff=0.75)
-    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
-    raise GlassvecError(f"{typed!r} is not a term of this model.{hint}")
+class Overlap(NamedTuple):
+    """The dimensions that two vectors share, and each vector's weights there."""
+
+    ids: Array
+    ours: Array
+    theirs: Array
+
+    @classmethod
+    def of(cls, one: Sparse, other: Sparse) -> "Overlap":
+        ids, here, there = np.intersect1d(one.ids, other.ids, assume_unique=True, return_indices=True)
+        return cls(ids, one.weights[here], other.weights[there])
 
 
-def related(model: TermModel, term: int, metric: Metric, top: int) -> list[Neighbour]:
-    scores = _scores(model, term, metric)
-    others = model.vocabulary.alphabetical
-    others = others[(model.frequencies[others] > 0) & (others != term)]
-    order = others[np.argsort(-scores[others], kind="stable")]
-    best = order[: min(top, np.count_nonzero(scores[order]))]
-    lower = np.searchsorted(scores[order][::-1], scores[best])
-    return [
-        Neighbour(model.vocabulary.terms[other], round(float(scores[other]), 4), round(100 * n / len(others), 3))
-        for other, n in zip(best.tolist(), lower.tolist(), strict=True)
-    ]
+class Similarity:
+    def __init__(self, vocabulary: Vocabulary, vectors: Vectors) -> None:
+        self._vocabulary, self._vectors = vocabulary, vectors
+        self._by_dimension: Vectors | None = None
 
+    def index(self) -> None:
+        """List each dimension's terms. That takes about as long as five calls of `with_all`, and makes them quick."""
+        from scipy.sparse import csr_array
 
-def _scores(model: TermModel, term: int, metric: Metric) -> Array:
-    """The term's score with every term, by id. `direct` is known for the dimensions of its vector only."""
-    starts, ids, weights = model.vectors
-    size, own = len(model.vocabulary), slice(starts[term], starts[term + 1])
-    query = np.zeros(size)
-    query[ids[own]] = weights[own]
-    if metric == "direct":
-        return np.where(query > 0, np.exp(query / SCALE), 0)
-    hits = np.flatnonzero((query > 0)[ids])
-    rows, ours, theirs = np.searchsorted(starts, hits, side="right") - 1, query[ids[hits]], weights[hits]
-    if metric == "shared":
-        return np.bincount(rows, minlength=size).astype(float)
-    if metric == "weighted":
-        words = np.zeros(size)
-        words[ids[own]] = [name.count(" ") + 1 for name in model.names[ids[own]]]
-        return np.bincount(rows, words[ids[hits]] * np.minimum(ours, theirs), size) / SCALE
-    lengths = np.ones(size)
-    if len(filled := np.flatnonzero(np.diff(starts))):
-        squares = np.square(weights, dtype=np.uint32)
-        lengths[filled] = np.sqrt(np.add.reduceat(squares, starts[filled], dtype=np.int64))
-    return np.asarray(np.bincount(rows, ours * theirs, size) / (lengths * lengths[term]))
+        starts, ids, weights = self._vectors
+        size = len(self._vocabulary)
+        turned = csr_array((weights, ids.view(np.int32), starts.astype(np.int32)), (size, size)).tocsc()
+        self._by_dimension = Vectors(turned.indptr, turned.indices, turned.data)
+
+    def vector(self, term: int) -> Sparse:
+        starts, ids, weights = self._vectors
+        own = slice(starts[term], starts[term + 1])
+        return Sparse(ids[own], weights[own] / SCALE)
+
+    def shares(self, overlap: Overlap, metric: VectorMetric) -> Array:
+        """What each shared dimension adds to the score. For the cosine, that is before dividing by the lengths."""
+        if metric == "weighted":
+            return np.asarray(self._words[overlap.ids] * np.minimum(overlap.ours, overlap.theirs))
+        return np.ones(len(overlap.ids)) if metric == "shared" else np.asarray(overlap.ours * overlap.theirs)
+
+    def between(self, one: Sparse, other: Sparse, metric: VectorMetric) -> float:
+        total = self.shares(Overlap.of(one, other), metric).sum()
+        if metric == "cosine" and total:
+            total /= np.linalg.norm(one.weights) * np.linalg.norm(other.weights)
+        return float(total)
+
+    def with_all(self, query: Sparse, metric: VectorMetric) -> Array:
+        """The score with every term, by id."""
+        terms, overlap = self._overlaps(query)
+        totals = np.bincount(terms, self.shares(overlap, metric), len(self._vocabulary)).astype(float, copy=False)
+        if metric == "cosine" and len(terms):
+            totals /= self._lengths * np.linalg.norm(query.weights)
+        return totals
+
+    def _overlaps(self, query: Sparse) -> tuple[Array, Overlap]:
+        """Each place where a term's vector has one of the query's dimensions: that term, and the overlap."""
+        if self._by_dimension:
+            starts, terms, weights = self._by_dimension
+            sizes = starts[query.ids + 1] - starts[query.ids]
+            places = np.repeat(starts[query.ids] - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum())
+            ids, ours = (np.repeat(values, sizes) for values in query)
+            return terms[places], Overlap(ids, ours, weights[places] / SCALE)
+        starts, dimensions, weights = self._vectors
+        dense = np.zeros(len(self._vocabulary))
+        dense[query.ids] = query.weights
+        places = np.flatnonzero((dense > 0)[dimensions])
+        ids = dimensions[places]
+        return np.searchsorted(starts, places, side="right") - 1, Overlap(ids, dense[ids], weights[places] / SCALE)
+
+    @cached_property
+    def _words(self) -> Array:
+        return np.array([term.count(" ") + 1 for term in self._vocabulary.terms], np.uint8)
+
+    @cached_property
+    def _lengths(self) -> Array:
+        starts, _, weights = self._vectors
+        lengths = np.ones(len(self._vocabulary))
+        if len(filled := np.flatnonzero(np.diff(starts))):
+            squares = np.square(weights, dtype=np.uint32)
+            lengths[filled] = np.sqrt(np.add.reduceat(squares, starts[filled], dtype=np.int64)) / SCALE
+        return lengths

@@ -89,7 +89,10 @@ class Job:
         self._blobs.put(kept_group(self.plan.generation), name, pack(arrays))
 
     def kept(self, name: str) -> Arrays:
-        return unpack(self._blobs.get(kept_group(self.plan.generation), name))
+        return unpack(self.packed(name))
+
+    def packed(self, name: str) -> bytes:
+        return self._blobs.get(kept_group(self.plan.generation), name)
 
     def inherited(self, name: str) -> Arrays | None:
         """What the previous refresh kept under this name, or None if there was no previous refresh."""

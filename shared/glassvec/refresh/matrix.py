@@ -11,6 +11,7 @@ from glassvec.arrays import Array, Arrays, from_lines, pack, padded, unpack
 from glassvec.model import bins
 from glassvec.model.blocks import Block, block_edges
 from glassvec.model.counters import ChangedRows, Changes
+from glassvec.model.stored import block_name
 from glassvec.model.vectors import Ranker, Vectors
 from glassvec.model.vocabulary import Vocabulary
 from glassvec.refresh.job import TASKS, Job, Runner, batches, step
@@ -75,10 +76,6 @@ def update_matrix(job: Job, run: Runner, model: str, vocabulary: Vocabulary) -> 
 
 def layout_of(job: Job, model: str) -> Layout:
     return job.once(("layout", model), lambda: Layout.from_arrays(job.kept(f"{model}/layout")))
-
-
-def block_name(model: str, first: int) -> str:
-    return f"{model}/block/{first}"
 
 
 @step

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import orjson
 
 from glassvec.arrays import padded
 from glassvec.model.census import choose_abbreviations, choose_words
 from glassvec.model.model import TermModel
+from glassvec.model.stored import BASIC_VECTORS, DOSSIER, SYNONYMS, StoredModel
 from glassvec.model.vocabulary import kind_of
+from glassvec.refresh.common_terms import update_common_terms
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Runner
 from glassvec.refresh.matrix import update_matrix
@@ -27,6 +30,9 @@ class Outcome:
     summary: dict[str, Any]
     """The model's counts and what changed, as the `models` topic gives them."""
 
+    def stored(self, job: Job) -> StoredModel:
+        return StoredModel(self.summary, lambda: self.model, job.packed)
+
 
 def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
     plan, settings = job.plan, job.settings
@@ -37,11 +43,16 @@ def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
     vocabulary = registry.vocabulary(words)
     matrix = basic = update_matrix(job, run, name, vocabulary)
     if not settings.basic:
+        job.keep(BASIC_VECTORS, basic.vectors._asdict())
         phrases = find_phrases(job, run, basic.strong_pairs)
         abbreviations = choose_abbreviations(census, least, settings.abbreviations)
         name, vocabulary = "full", registry.vocabulary(words + phrases + abbreviations)
         matrix = update_matrix(job, run, name, vocabulary)
+    update_common_terms(job, run, census)
     synonyms = find_synonyms(job, run, census, basic) if settings.synonyms else []
+    job.keep(SYNONYMS, {"json": np.frombuffer(orjson.dumps(synonyms, default=list), np.uint8)})
+    if not settings.synonyms:
+        job.keep(DOSSIER, {})
 
     before = job.vocabulary(name, inherited=True).ids
     entered = [term for term in vocabulary.ids if term not in before]

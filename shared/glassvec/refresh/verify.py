@@ -14,10 +14,11 @@ from glassvec.arrays import Array
 from glassvec.model.blocks import Block
 from glassvec.model.census import Census
 from glassvec.model.model import TermModel
+from glassvec.model.stored import COMMON_TERMS, block_name
 from glassvec.progress import Progress, silent
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Blobs, Job, Plan, kept_group, scratch_group
-from glassvec.refresh.matrix import block_name, layout_of
+from glassvec.refresh.matrix import layout_of
 from glassvec.refresh.memory import thread_runner
 from glassvec.refresh.pipeline import refresh
 
@@ -53,6 +54,8 @@ def verify(plan: Plan, blobs: Blobs, model: TermModel, folder: Path, progress: P
     terms = max(expected.vocabulary.terms, model.vocabulary.terms, key=len)
     problems = _differing("word counts", *(_census_rows(job) for job in (stored, recount)))
     problems += _differing("vectors", *(_vector_rows(one) for one in (model, expected)))
+    if not np.array_equal(stored.kept(COMMON_TERMS)["keys"], recount.kept(COMMON_TERMS)["keys"]):
+        problems.append("the lists of common terms differ")
     for matrix in ["basic"] if plan.settings.basic else ["basic", "full"]:
         frequencies = (_named(terms, layout_of(job, matrix).frequencies.tolist()) for job in (stored, recount))
         problems += _differing(f"{matrix} frequencies", *frequencies)

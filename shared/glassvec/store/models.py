@@ -1,22 +1,21 @@
 """Reading the published model."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-import orjson
-
-from glassvec.arrays import Arrays, unpack
+from glassvec.arrays import unpack
 from glassvec.errors import GlassvecError
 from glassvec.model.model import TermModel
-from glassvec.refresh.job import Job, Plan, kept_group
+from glassvec.model.stored import StoredModel
+from glassvec.refresh.job import Plan, kept_group
 from glassvec.store.blobs import Missing, RedisBlobs
 from glassvec.store.connection import Store
-from glassvec.store.state import model_state
-from glassvec.synonyms.pairs import Pair
+from glassvec.store.state import Published, model_state
 
 T = TypeVar("T")
 
-PLAN, MODEL, SYNONYMS = "plan", "model", "synonyms"
+PLAN, MODEL = "plan", "model"
 
 
 def load_plan(store: Store, generation: str) -> Plan:
@@ -27,22 +26,18 @@ def load_model(store: Store, generation: str) -> TermModel:
     return TermModel.from_arrays(unpack(RedisBlobs(store).get(kept_group(generation), MODEL)))
 
 
-def load_synonyms(store: Store, generation: str) -> list[Pair]:
-    return [Pair(*pair) for pair in orjson.loads(RedisBlobs(store).get(kept_group(generation), SYNONYMS))]
+def stored_model(store: Store, published: Published) -> StoredModel:
+    """Reading it raises `Missing` once a newer model has replaced it."""
+    read = partial(RedisBlobs(store).get, kept_group(published.generation))
+    return StoredModel(published.summary, partial(load_model, store, published.generation), read)
 
 
-def load_dossier(store: Store, generation: str) -> Arrays:
-    from glassvec.refresh.synonyms import kept_dossier
-
-    return kept_dossier(Job(load_plan(store, generation), RedisBlobs(store)))
-
-
-def from_published(store: Store, load: Callable[[Store, str], T]) -> T:
-    """Load from the current model, or from the next one if that replaces it meanwhile."""
+def from_published(store: Store, use: Callable[[StoredModel], T]) -> T:
+    """Use the current model, or the next one if that replaces it meanwhile."""
     store.origin()
     while published := model_state(store).published:
         try:
-            return load(store, published.generation)
+            return use(stored_model(store, published))
         except Missing:
             if model_state(store).published == published:
                 raise

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from glassvec.model.folder import load_model, load_synonyms
+from glassvec.model.folder import load
 from glassvec.records.codec import encode
 from glassvec.synonyms.word_vectors import read_vectors
 from glassvec_services.cli.options import ModelOptions
@@ -58,8 +58,8 @@ def test_the_synonym_flags_reach_the_model(run, articles, tmp_path):
     (tmp_path / "d.bin").write_text("*NEWRECORD\nMH = Patients\nENTRY = Patient\n")
     flags = "--labels", tmp_path / "labels.tsv", "--mesh", tmp_path / "d.bin", "--synonym-kinds", "inflection, mesh"
     run("build", articles, "--out", tmp_path / "model", "--basic", *flags)
-    assert load_model(tmp_path / "model").settings.synonym_kinds == {"inflection"}
-    assert [(*pair[:2], pair.kind) for pair in load_synonyms(tmp_path / "model")] == [
+    assert load(tmp_path / "model").model.settings.synonym_kinds == {"inflection"}
+    assert [(*pair[:2], pair.kind) for pair in load(tmp_path / "model").synonyms] == [
         ("hazard", "risk", "labelled"),
         ("patient", "patients", "mesh"),
     ]

@@ -12,12 +12,13 @@ from glassvec.batch import Corpus, build
 from glassvec.errors import GlassvecError
 from glassvec.model import folder
 from glassvec.model.settings import ModelSettings
+from glassvec.model.stored import DOSSIER
 from glassvec.records.record import NO_PMID
 from glassvec.refresh import synonyms_scan
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.matrix import update_matrix
 from glassvec.refresh.memory import thread_runner
-from glassvec.refresh.synonyms import describe_candidates, find_synonyms, kept_dossier, score_pairs
+from glassvec.refresh.synonyms import describe_candidates, find_synonyms, score_pairs
 from glassvec.refresh.terms import update_census
 from glassvec.segments import Segment
 from glassvec.synonyms.dossier import look_up
@@ -33,7 +34,7 @@ def refreshed(**options):
     arguments = prepared([articles()], **options)
     pairs = find_synonyms(*arguments)
     assert pairs == sorted(pairs) and len({pair[:2] for pair in pairs}) == len(pairs)
-    return {pair[:2]: pair for pair in pairs}, kept_dossier(arguments[0])
+    return {pair[:2]: pair for pair in pairs}, arguments[0].kept(DOSSIER)
 
 
 @pytest.mark.parametrize(
@@ -106,11 +107,11 @@ def test_a_model_folder_keeps_the_evidence(tmp_path):
     job = Corpus([articles(240)]).job(ModelSettings())
     outcome, target = build(job), tmp_path / "model"
     for _ in range(2):
-        folder.save(target, outcome.model, outcome.synonyms, outcome.summary, kept_dossier(job))
-    assert look_up(folder.load_dossier(target), "tumor") == look_up(kept_dossier(job), "tumor") != []
-    (target / "synonym-evidence.npz").write_bytes(b"PK\x03\x04")
+        folder.save(target, outcome.stored(job))
+    assert look_up(folder.load(target).dossier, "tumor") == look_up(job.kept(DOSSIER), "tumor") != []
+    (target / "parts.zip").write_bytes(b"PK\x03\x04")
     with pytest.raises(GlassvecError, match="Build it again"):
-        folder.load_dossier(target)
+        folder.load(target)
 
 
 def test_a_bounded_kind_sees_the_surveyed_articles_alone_and_the_others_see_all(monkeypatch):
@@ -156,7 +157,7 @@ def test_words_outside_the_vocabulary_get_a_context():
     census = update_census(job, run)
     vocabulary = Registry().vocabulary([word for word in census.strings if word.startswith("w")])
     find_synonyms(job, run, census, update_matrix(job, run, "basic", vocabulary))
-    alike, apart = (look_up(kept_dossier(job), word)[0]["measures"]["cosine"] for word in ("tumor", "organ"))
+    alike, apart = (look_up(job.kept(DOSSIER), word)[0]["measures"]["cosine"] for word in ("tumor", "organ"))
     assert alike > 0.9 and apart < 0.3
 
 

@@ -1,29 +1,20 @@
-"""The commands that work on files and on a model: a folder, or the running service's."""
+"""The commands that turn files into records, a model or vectors."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
-
-import orjson
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from glassvec.errors import GlassvecError
 from glassvec.messages import VectorKind
 from glassvec.progress import Advance, silent, size_of
-from glassvec_services.cli.options import MODEL, SERVERS, Count, ModelOptions, Servers
+from glassvec_services.cli.options import MODEL, SERVERS, ModelOptions, Servers
+from glassvec_services.cli.sources import Folder, Input, found_files, with_model
 from glassvec_services.cli.terminal import progress, say, write_lines
 
 if TYPE_CHECKING:
-    from glassvec.model.model import TermModel
     from glassvec.segments import SegmentName
-    from glassvec.store.connection import Store
-
-T = TypeVar("T")
-Folder = Annotated[Path | None, Parameter(help="A model folder. By default, the running service's model.")]
-Input = Annotated[Path, Parameter(help="Files or folders. - is standard input.")]
 
 
 def read(*files: Input) -> None:
@@ -31,7 +22,7 @@ def read(*files: Input) -> None:
     from glassvec.records.codec import encode
     from glassvec.records.files import read_records
 
-    found = _found(files)
+    found = found_files(files)
     has_abstract = set()
 
     def lines(file: Path, advance: Advance) -> Iterator[bytes]:
@@ -57,9 +48,8 @@ def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
     """
     from glassvec import batch
     from glassvec.model import folder
-    from glassvec.refresh.synonyms import kept_dossier
 
-    found, settings = _found(files), options.settings()
+    found, settings = found_files(files), options.settings()
     folder.check_target(out)
     corpus = batch.Corpus.read(found, progress, need_pmid=False)
     job = corpus.job(settings)
@@ -68,7 +58,7 @@ def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
         least = settings.thresholds(len(corpus))
         where = f"{least.titles} titles" if least.titles else f"{least.articles} articles"
         raise GlassvecError(f"No word occurs in {where} of these {len(corpus):,}, so there is no model. Add more.")
-    folder.save(out, outcome.model, outcome.synonyms, outcome.summary, kept_dossier(job))
+    folder.save(out, outcome.stored(job))
     say("{out}: {articles:,} articles, {terms:,} terms, {synonyms:,} synonym pairs.".format(out=out, **outcome.summary))
 
 
@@ -84,7 +74,7 @@ def embed(*files: Input, kind: VectorKind = "implicit", model: Folder = None, se
     from glassvec.batch import Corpus
     from glassvec.parallel import in_threads
 
-    found, loaded = _found(files), _load_model(model, servers)
+    found, loaded = found_files(files), with_model(model, servers, lambda stored: stored.model)
     corpus = Corpus.read(found, progress, need_pmid=False)
 
     def results_of(name: "SegmentName") -> list[bytes | str]:
@@ -100,68 +90,4 @@ def embed(*files: Input, kind: VectorKind = "implicit", model: Folder = None, se
     say(f"{len(corpus) - reasons.total():,} {kind} vectors." + (f" Articles with none: {without}." if without else ""))
 
 
-def related(
-    *term: str,
-    metric: Literal["cosine", "weighted", "shared", "direct"] = "cosine",
-    top: Count = 20,
-    json: bool = False,
-    model: Folder = None,
-    servers: Servers = SERVERS,
-) -> None:
-    """List the terms nearest to a word or phrase.
-
-    Parameters
-    ----------
-    term
-        The word or phrase.
-    metric
-        How nearness is measured.
-    top
-        How many to list.
-    json
-        As JSON Lines of {"term", "score", "percentile"}.
-    """
-    from glassvec.model import similarity
-
-    if not term:
-        raise GlassvecError("Name a word or phrase.")
-    loaded = _load_model(model, servers)
-    found = similarity.find_term(loaded, " ".join(term))
-    neighbours = similarity.related(loaded, found, metric, top)
-    if not neighbours:
-        name, articles = loaded.vocabulary.terms[found], loaded.frequencies[found]
-        say(f"{name!r} has no vector: outside longer phrases it is in {articles} articles.")
-    elif json:
-        write_lines(orjson.dumps(neighbour._asdict()) for neighbour in neighbours)
-    else:
-        width = max(len(neighbour.term) for neighbour in neighbours)
-        write_lines(f"{neighbour.term:<{width}}  {neighbour.score:9.3f}".encode() for neighbour in neighbours)
-
-
-def _found(files: tuple[Path, ...]) -> list[Path]:
-    from glassvec.records.files import find_files
-
-    if not files:
-        raise GlassvecError("Name the files or folders to read, or - for standard input.")
-    return find_files(files)
-
-
-def _load_model(path: Path | None, servers: Servers) -> "TermModel":
-    if path:
-        from glassvec.model import folder
-
-        return folder.load_model(path)
-    from glassvec.store.models import load_model
-
-    return from_service(servers, load_model)
-
-
-def from_service(servers: Servers, load: "Callable[[Store, str], T]") -> T:
-    from glassvec.store.connection import Store
-    from glassvec.store.models import from_published
-
-    with closing(Store(servers.running(otherwise="give --model DIR"))) as store:
-        return from_published(store, load)
-
-
-COMMANDS = read, build, embed, related
+COMMANDS = read, build, embed

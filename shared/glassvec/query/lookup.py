@@ -1,0 +1,99 @@
+"""From what someone typed to the terms of a model."""
+
+from bisect import bisect_left
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from glassvec.arrays import Array
+from glassvec.errors import GlassvecError, UnknownTerm
+from glassvec.model.vocabulary import Kind, Vocabulary, kind_of
+from glassvec.text import tokens
+from glassvec.text.words import WORD, meaning
+
+MAX_TERM = 300
+"""Characters of a typed term."""
+_LONGEST_PHRASE = 3
+_SUGGESTIONS = 3
+
+
+class Term(NamedTuple):
+    term: str
+    id: int
+    kind: Kind
+    articles: int
+    """The articles that hold it outside longer phrases."""
+
+
+class Lookup:
+    def __init__(self, vocabulary: Vocabulary, frequencies: Array, stopwords: frozenset[str]) -> None:
+        self._vocabulary, self._frequencies, self._stopwords = vocabulary, frequencies, stopwords
+
+    def describe(self, term: int) -> Term:
+        text = self._vocabulary.terms[term]
+        return Term(text, term, kind_of(text), int(self._frequencies[term]))
+
+    def find(self, typed: str) -> list[int]:
+        """The term, in any case or number. For a phrase that is no term, the terms that it is made of."""
+        if (parts := self.parts(typed)) is None:
+            raise UnknownTerm(typed, self.suggest(typed))
+        return parts
+
+    def parts(self, typed: str) -> list[int] | None:
+        """As `find`, but None if a word is unknown: the rest of a phrase can mean something else."""
+        if len(typed) > MAX_TERM:
+            raise GlassvecError(f"A term has at most {MAX_TERM} characters, and this one has {len(typed):,}.")
+        forms = tokens.split(tokens.prepared(typed))
+        if (whole := self._id([form for form in forms if form[0].isalnum()], " ".join(typed.split()))) is not None:
+            return [whole]
+        parts, covered = [], 0
+        for at, form in enumerate(forms):  # As in articles: at each token, the longest term that reaches further.
+            for end in range(min(at + _LONGEST_PHRASE, len(forms)), max(at, covered), -1):
+                if (end > at + 1 or self._is_word(form)) and (term := self._id(forms[at:end])) is not None:
+                    parts.append(term)
+                    covered = end
+                    break
+            if covered <= at and self._is_word(form):
+                return None
+        return list(dict.fromkeys(parts)) or None
+
+    def suggest(self, typed: str) -> list[str]:
+        """Terms that are spelt nearly so. In a phrase, only the first unknown word is corrected."""
+        words = typed[:MAX_TERM].lower().split()
+        unknown = next((word for word in words if self._is_word(word) and not self.parts(word)), " ".join(words))
+        most = 1 + (len(unknown) > 4) + (len(unknown) > 9)
+        close = process.extract(unknown, self._commonest, scorer=OSA.distance, score_cutoff=most, limit=_SUGGESTIONS)
+        return [" ".join(term if word == unknown else word for word in words) for term, _, _ in close]
+
+    def complete(self, prefix: str, top: int) -> list[Term]:
+        """The commonest terms that start so, in any case."""
+        keys, ids = self._sorted
+        start = " ".join(prefix.lower().split()) + " " * (prefix[-1:].isspace() and not prefix.isspace())
+        starts = dict.fromkeys([start, start.replace("-", " ")])
+        found = np.concatenate([ids[bisect_left(keys, s) : bisect_left(keys, s + "\U0010ffff")] for s in starts])
+        order = np.argsort(-self._frequencies[found], kind="stable")
+        return [self.describe(term) for term in found[order[:top]].tolist()]
+
+    def _is_word(self, form: str) -> bool:
+        return bool(meaning(form, self._stopwords).flags & WORD)
+
+    def _id(self, forms: list[str], as_typed: str = "") -> int | None:
+        folded = " ".join(meaning(form, self._stopwords).word or form.lower() for form in forms)
+        lowered = " ".join(meaning(form.lower(), self._stopwords).word or form.lower() for form in forms)
+        ids = self._vocabulary.ids
+        spellings = (as_typed or " ".join(forms), folded, lowered, folded.upper(), " ".join(forms).upper())
+        return next((ids[term] for term in spellings if term in ids and self._frequencies[ids[term]]), None)
+
+    @cached_property
+    def _sorted(self) -> tuple[list[str], Array]:
+        terms = self._vocabulary.terms
+        entries = sorted((terms[n].lower(), terms[n], n) for n in np.flatnonzero(self._frequencies).tolist())
+        return [key for key, _, _ in entries], np.array([n for _, _, n in entries], np.int64)
+
+    @cached_property
+    def _commonest(self) -> list[str]:
+        ids = self._sorted[1]
+        return [self._vocabulary.terms[n] for n in ids[np.argsort(-self._frequencies[ids], kind="stable")].tolist()]

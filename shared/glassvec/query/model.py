@@ -1,0 +1,169 @@
+"""The model that a program loads and asks."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from glassvec.arrays import Array
+from glassvec.embedding import vectors_of
+from glassvec.errors import GlassvecError, NoKnownTerms
+from glassvec.messages import VECTOR_KINDS, VectorKind
+from glassvec.model import folder
+from glassvec.model.similarity import Overlap
+from glassvec.model.stored import COMMON_TERMS, StoredModel
+from glassvec.model.vectors import Vectors
+from glassvec.query import overlaps
+from glassvec.query.comparison import Comparison, both, explained
+from glassvec.query.lookup import Term
+from glassvec.query.names import DEFAULT_METRIC, Metric
+from glassvec.query.terms import Neighbour, Terms
+from glassvec.query.texts import Article, as_article
+from glassvec.synonyms.pairs import Pair
+from glassvec.text.lexicon import meanings_of
+from glassvec.text.texts import Texts, tokenize
+from glassvec.training.pvtopic import PvTopic
+from glassvec.vector import Vector
+
+_BATCH = 2000
+_DECIMALS = 4
+
+
+class Model:
+    """One model, which never changes. Threads may share it.
+
+    `basic=True` asks the paper's basic model, which has words only, in place of the full one.
+    """
+
+    def __init__(self, stored: StoredModel, pvtopic: PvTopic | None = None) -> None:
+        self.stored, self.pvtopic = stored, pvtopic
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, pvtopic: str | os.PathLike[str] | None = None) -> Self:
+        """A folder that `glassvec build` or `glassvec export` wrote. Its arrays are memory-mapped.
+
+        `pvtopic` is a file that `glassvec train pvtopic` wrote. It adds that kind of vector, and that metric.
+        """
+        return cls(folder.load(Path(path)), PvTopic.load(Path(pvtopic)) if pvtopic else None)
+
+    def __repr__(self) -> str:
+        return "<glassvec.Model {model} of {articles:,} articles and {terms:,} terms>".format(**self.summary)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Its number, id space and counts, as the `models` topic gives them."""
+        return self.stored.summary
+
+    def terms(self, *, basic: bool = False) -> Terms:
+        return self._basic if basic and not self.stored.model.settings.basic else self._main
+
+    def term(self, text: str, *, basic: bool = False) -> list[Term]:
+        """The term that was meant, or the parts of a phrase that is no term. Raises `UnknownTerm`."""
+        lookup = self.terms(basic=basic).lookup
+        return [lookup.describe(term) for term in lookup.find(text)]
+
+    def complete(self, prefix: str, top: int = 10, *, basic: bool = False) -> list[Term]:
+        return self.terms(basic=basic).lookup.complete(prefix, top)
+
+    def related(self, term: str, metric: Metric = "cosine", top: int = 20, *, basic: bool = False) -> list[Neighbour]:
+        """The nearest terms. Raises `UnknownTerm`, with suggestions."""
+        terms = self.terms(basic=basic)
+        return terms.related(terms.lookup.find(term), metric, top)
+
+    def score(self, one: str, other: str, metric: Metric = DEFAULT_METRIC, *, basic: bool = False) -> float | None:
+        """How alike two terms are, or None if either is unknown."""
+        terms = self.terms(basic=basic)
+        first, second = terms.lookup.parts(one), terms.lookup.parts(other)
+        return terms.score(first, second, metric) if first and second else None
+
+    def percentile(self, term: str, score: float, metric: Metric = DEFAULT_METRIC, *, basic: bool = False) -> float:
+        """The share of all other terms whose score with this one is lower, in percent."""
+        terms = self.terms(basic=basic)
+        return terms.percentile(terms.lookup.find(term), metric, score)
+
+    def synonyms(self, term: str | None = None) -> list[Pair]:
+        """All pairs, or those that hold the term, likeliest first."""
+        from glassvec.synonyms.forms import as_term
+
+        return list(self.stored.synonyms if term is None else self._partners.get(as_term(term), []))
+
+    def embed(self, text: str | Article, kind: VectorKind = "search") -> Vector:
+        """The vector of a query or an article. Of plain text, the first line is the title. Raises `NoKnownTerms`."""
+        if (vector := next(self.embed_all([text], kind))) is None:
+            raise NoKnownTerms("The model knows no word of this text, so it has no vector.")
+        return vector
+
+    def embed_all(self, texts: Iterable[str | Article], kind: VectorKind = "search") -> Iterator[Vector | None]:
+        """Much quicker than `embed` for many texts. One with no known word gives None."""
+        model, articles = self.stored.model, map(as_article, [texts] if isinstance(texts, str) else texts)
+        while some := list(islice(articles, _BATCH)):
+            starts, ids, weights = self._vectors(tokenize(some), kind)
+            origin: tuple[int | str, str]
+            if kind == "pvtopic" and self.pvtopic:  # Its dimensions have no names.
+                names, origin = ids.astype(str), (self.pvtopic.name, self.pvtopic.name)
+            else:
+                names, origin = model.names[ids], (model.number, model.space)
+            columns = ids.tolist(), names.tolist(), weights.astype(float).round(_DECIMALS + 2).tolist()
+            for first, end in pairwise(starts.tolist()):
+                ours, terms, values = (column[first:end] for column in columns)
+                yield Vector(ours, terms, values, *origin) if ours else None
+
+    def compare(self, one: str | Article, other: str | Article) -> Comparison:
+        """Every text metric. Where the model knows no word of a text, the metrics of vectors are 0."""
+        model, similarity, articles = self.stored.model, self._main.similarity, [as_article(one), as_article(other)]
+        texts = tokenize(articles)
+        meanings = meanings_of(texts, model.settings.stopwords)
+        search, implicit = both(self._vectors(texts, "search")), both(self._vectors(texts, "implicit"))
+        shared = explained(similarity, model.names, *implicit, weighted=True)
+        title_words = overlaps.shared_title_words(texts, meanings)
+        rare = overlaps.shared_rare_terms(texts, meanings, self._common, 1 if model.settings.basic else 3)
+        string = overlaps.longest_common_string(*(" ".join(" ".join(a).lower().split()) for a in articles))
+        dense = self.pvtopic and Overlap.of(*both(self._vectors(texts, "pvtopic")))
+        return Comparison(
+            search=round(similarity.between(search[0], search[1], "cosine"), _DECIMALS),
+            implicit_shared=len(shared),
+            implicit_weighted=round(similarity.between(implicit[0], implicit[1], "weighted"), _DECIMALS),
+            implicit_cosine=round(similarity.between(implicit[0], implicit[1], "cosine"), _DECIMALS),
+            shared_title_words=len(title_words),
+            longest_common_string=len(string),
+            shared_rare_terms=sum(term.count(" ") + 1 for term in rare),
+            pvtopic=round(float(dense.ours @ dense.theirs), _DECIMALS) if dense else None,
+            search_terms=explained(similarity, model.names, *search),
+            implicit_terms=shared,
+            title_words=title_words,
+            common_string=string,
+            rare_terms=rare,
+        )
+
+    def _vectors(self, texts: Texts, kind: VectorKind) -> Vectors:
+        if kind not in VECTOR_KINDS:
+            raise GlassvecError(f"There is no kind of vector {kind!r}. Choose from {', '.join(VECTOR_KINDS)}.")
+        source = self.pvtopic if kind == "pvtopic" else self.stored.model
+        if source is None:
+            raise GlassvecError("pvtopic vectors need a trained model, which `glassvec train pvtopic` makes.")
+        return vectors_of(source, texts, np.ones(len(texts), bool), kind)
+
+    @cached_property
+    def _main(self) -> Terms:
+        return Terms(self.stored, "basic" if self.stored.model.settings.basic else "full")
+
+    @cached_property
+    def _basic(self) -> Terms:
+        return Terms(self.stored, "basic")
+
+    @cached_property
+    def _common(self) -> Array:
+        return self.stored.part(COMMON_TERMS)["keys"]
+
+    @cached_property
+    def _partners(self) -> dict[str, list[Pair]]:
+        partners = defaultdict(list)
+        for pair in sorted(self.stored.synonyms, key=lambda pair: -pair.probability):
+            partners[pair.term1].append(pair)
+            partners[pair.term2].append(pair)
+        return partners
