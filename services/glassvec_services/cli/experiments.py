@@ -65,7 +65,6 @@ def _train_words(method: str, files: tuple[Path, ...], out: Path, training: Trai
         from glassvec.training import skip_gram
 
         trainer = getattr(skip_gram, method)
-<<<<<<< HEAD
     with _training(files, out, training.min_count) as (sentences, file):
         write_vectors(file, sentences.counts, trainer(sentences, training, progress), binary=out.suffix == ".bin")
 
@@ -78,9 +77,6 @@ def _training(files: tuple[Path, ...], out: Path, min_count: int) -> Iterator[tu
     from glassvec.training.sentences import Sentences
 
     found = found_files(files)
-=======
-    found = found_files(files)
->>>>>>> 18d8c2f (Answer every term and text metric through one Model class)
     if out.resolve() in map(Path.resolve, found):
         raise GlassvecError(f"{out} is one of the files to read. Give --out another name.")
     with replacing(out) as file:
