@@ -9,7 +9,7 @@ import sys
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli import compare, evaluate, experiments, files, operate, pairs, run, terms
+from glassvec_services.cli import compare, evaluate, experiments, files, labels, operate, pairs, run, terms
 from glassvec_services.cli.terminal import say
 
 
@@ -34,7 +34,7 @@ for order, (title, commands) in enumerate(
         "Run the service": run.COMMANDS,
         "Operate it": operate.COMMANDS,
         "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS,
-        "Synonyms": pairs.COMMANDS,
+        "Synonyms": pairs.COMMANDS + labels.COMMANDS,
         "Repeat the papers": experiments.COMMANDS + evaluate.COMMANDS,
     }.items()
 ):

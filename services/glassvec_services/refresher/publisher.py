@@ -78,7 +78,7 @@ class Publisher:
         number = outcome.model.number
         if number in self._models:  # An earlier attempt got this far.
             return dict(self._models[number])
-        pairs = {pair_key(pair): pair for pair in outcome.synonyms if self.labels.answers.get(pair[:2], True)}
+        pairs = {pair_key(pair): pair for pair in self.labels.allowed(outcome.synonyms)}
         withdrawn = sorted(self._pairs.keys() - pairs.keys())
         sent = {key: pair for key, pair in pairs.items() if self._pairs.get(key) != pair}
         added = len(pairs.keys() - self._pairs.keys())

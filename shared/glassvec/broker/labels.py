@@ -1,6 +1,6 @@
 """Users' judgements of synonym pairs, kept on the labels topic so that they outlive Redis."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import orjson
@@ -10,6 +10,7 @@ from glassvec.deployment import Deployment
 from glassvec.messages import Message, pair_key
 from glassvec.synonyms.candidates import Terms, in_order
 from glassvec.synonyms.forms import as_term
+from glassvec.synonyms.pairs import Pair
 
 
 def label_messages(answers: Mapping[Terms, bool | None]) -> list[Message]:
@@ -40,6 +41,10 @@ class Labels:
                 with suppress(ValueError, TypeError, KeyError):
                     self._apply(message.key or b"", message.value)
         self.position = end
+
+    def allowed(self, pairs: Iterable[Pair]) -> list[Pair]:
+        """The pairs that no label refuses."""
+        return [pair for pair in pairs if self.answers.get(pair[:2], True)]
 
     def close(self) -> None:
         self._reader.close()
