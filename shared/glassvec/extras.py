@@ -4,7 +4,11 @@ from importlib.util import find_spec
 
 from glassvec.errors import GlassvecError
 
-_MODULES = {"train": ["gensim"], "evaluate": ["matplotlib", "sklearn"]}
+_MODULES = {
+    "train": ["gensim"],
+    "evaluate": ["matplotlib", "sklearn"],
+    "minilm": ["huggingface_hub", "onnxruntime", "tokenizers"],
+}
 
 
 def require(extra: str) -> None:

@@ -9,7 +9,7 @@ from glassvec.errors import InputError
 from glassvec.records.source import Lines, open_bytes
 
 _SEPARATORS = "\t,;|"
-_NAMES = (("term1", "word1", "terma", "text1"), ("term2", "word2", "termb", "text2"))
+_NAMES = (("term1", "word1", "terma", "text1", "pmid1", "topic"), ("term2", "word2", "termb", "text2", "pmid2", "pmid"))
 _LINES_SEARCHED = 50
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
