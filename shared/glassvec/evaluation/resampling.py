@@ -32,6 +32,8 @@ class Interval(NamedTuple):
         return cls.of(defined)._replace(mean=value) if len(defined) else cls(value, np.nan, np.nan)
 
     def __str__(self) -> str:
+        if np.isnan(self.mean):
+            return "none"
         return f"{self.mean:.3f} ({self.low:.3f} to {self.high:.3f})"
 
 

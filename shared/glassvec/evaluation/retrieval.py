@@ -1,7 +1,7 @@
 """Tasks that ask a method which articles belong together."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,6 +51,8 @@ class Task:
     """A value for each of the items that are resampled: topics, pairs or articles."""
     truth: Array
     statistic: Statistic = mean
+    pairs: Array = field(default_factory=lambda: np.zeros((0, 2), int))
+    """If the items are pairs: their places in `articles`."""
 
 
 def topic_task(name: str, articles: Sequence[Record], topics: Sequence[Mapping[int, bool]]) -> Task:
@@ -79,7 +81,7 @@ def pair_task(
         both_ways = [(rows.queries[one] * rows.documents[other]).sum(axis=1) for one, other in (pairs.T, pairs.T[::-1])]
         return np.asarray(np.mean(both_ways, axis=0))
 
-    return Task(name, measure, f"{len(pairs):,} pairs", articles, score, truth, statistic)
+    return Task(name, measure, f"{len(pairs):,} pairs", articles, score, truth, statistic, pairs)
 
 
 def heading_task(articles: Sequence[Record], headings: Sequence[frozenset[str]]) -> Task:

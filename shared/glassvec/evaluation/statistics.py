@@ -48,6 +48,12 @@ def area_under_roc(scores: Array, labels: Array, counts: Array) -> Array:
     return 0.5 + _ratio((counts * _centred_ranks(scores, counts)) @ labels, positives * negatives)
 
 
+def ratio_of_means(scores: Array, labels: Array, counts: Array) -> Array:
+    """The paper's discrimination ratio. It is not defined unless the mean of the negative pairs is above 0."""
+    positives, negatives = (_ratio(counts @ (scores * side), counts @ side) for side in (labels, 1 - labels))
+    return _ratio(positives, negatives)
+
+
 def fold_test(one: Array, other: Array, truth: Array) -> float:
     """The paper's test: a method's correlations in five random parts of the pairs, against another's."""
     folds = np.random.default_rng(0).permutation(len(truth)) % FOLDS == np.arange(FOLDS)[:, None]
@@ -56,6 +62,8 @@ def fold_test(one: Array, other: Array, truth: Array) -> float:
 
 def t_test(one: Array, other: Array) -> float:
     """The p-value, unpaired and two-tailed."""
+    if min(len(one), len(other)) < 2:
+        return np.nan
     with np.errstate(invalid="ignore", divide="ignore"):
         summaries = [value for sample in (one, other) for value in (sample.mean(), sample.std(ddof=1), len(sample))]
         return float(ttest_ind_from_stats(*summaries).pvalue)
