@@ -6,6 +6,7 @@ import sys
 import orjson
 import pytest
 
+from glassvec import Model
 from glassvec.model.folder import load
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
@@ -73,6 +74,27 @@ def test_embed_gives_the_final_state_of_each_article_and_numbers_text_without_a_
     assert (unnamed["pmid"], unnamed["record"]) == (None, 4)
     assert kept["weights"] == sorted(kept["weights"], reverse=True)
     assert [load(model).model.vocabulary.terms[n] for n in kept["ids"]] == kept["terms"]
+
+
+def test_related_score_and_compare_print_what_the_library_finds(run, model, tmp_path):
+    asked = Model.load(model)
+    nearest = asked.related("patient", "direct", 3, basic=True)
+    options = "--model", model, "--metric", "direct", "--basic"
+    assert json_lines(run("related", "Patients", "--top", 3, "--json", *options)) == [n._asdict() for n in nearest]
+
+    (tmp_path / "pairs.csv").write_text(f"term1,term2,note\npatients,{nearest[0].term},a\npatient,zebra,b\n")
+    assert [
+        line.split("\t") for line in run("score", tmp_path / "pairs.csv", "--percentiles", *options).splitlines()
+    ] == [
+        ["term1", "term2", "note", "percentile", "direct"],
+        ["patients", nearest[0].term, "a", str(nearest[0].percentile), str(nearest[0].score)],
+        ["patient", "zebra", "b", "", ""],
+    ]
+
+    texts = RECORDS[0].title, RECORDS[0].abstract
+    found = asked.compare(*texts)
+    assert json_lines(run("compare", *texts, "--model", model, "--json"))[0]["search"] == found.search > 0
+    assert found.implicit_terms[0].term in run("compare", *texts, "--model", model)
 
 
 def test_an_unknown_term_gets_a_suggestion(run, model):
