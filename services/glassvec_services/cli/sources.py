@@ -9,13 +9,18 @@ from cyclopts import Parameter
 
 from glassvec.errors import GlassvecError
 from glassvec_services.cli.options import Servers
+from glassvec_services.cli.terminal import progress
 
 if TYPE_CHECKING:
     from glassvec.model.stored import StoredModel
+    from glassvec.query.articles import Articles
 
 T = TypeVar("T")
 Folder = Annotated[Path | None, Parameter(help="A model folder. By default, the running service's model.")]
 Input = Annotated[Path, Parameter(help="Files or folders. - is standard input.")]
+ArticleFiles = Annotated[
+    tuple[Path, ...], Parameter(help="Files or folders in which to find articles by PMID.", consume_multiple=True)
+]
 
 
 def found_files(files: tuple[Path, ...]) -> list[Path]:
@@ -37,3 +42,16 @@ def with_model(path: Path | None, servers: Servers, use: "Callable[[StoredModel]
 
     with closing(Store(servers.running(otherwise="give --model DIR"))) as store:
         return from_published(store, use)
+
+
+def open_articles(paths: tuple[Path, ...]) -> "Articles":
+    from glassvec.progress import size_of
+    from glassvec.query.articles import NoArticles
+    from glassvec.query.file_articles import FileArticles
+    from glassvec.records.files import read_records
+
+    if not paths:
+        return NoArticles()
+    files = found_files(paths)
+    with progress("read", size_of(files)) as advance:
+        return FileArticles(read_records(file, progress=advance) for file in files)

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from glassvec.arrays import Array
-from glassvec.embedding import vectors_of
+from glassvec.embedding import Source, vectors_of
 from glassvec.errors import GlassvecError, NoKnownTerms
 from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model import folder
@@ -140,13 +140,17 @@ class Model:
             rare_terms=rare,
         )
 
-    def _vectors(self, texts: Texts, kind: VectorKind) -> Vectors:
+    def source(self, kind: VectorKind) -> Source:
+        """What makes vectors of that kind."""
         if kind not in VECTOR_KINDS:
             raise GlassvecError(f"There is no kind of vector {kind!r}. Choose from {', '.join(VECTOR_KINDS)}.")
         source = self.pvtopic if kind == "pvtopic" else self.stored.model
         if source is None:
             raise GlassvecError("pvtopic vectors need a trained model, which `glassvec train pvtopic` makes.")
-        return vectors_of(source, texts, np.ones(len(texts), bool), kind)
+        return source
+
+    def _vectors(self, texts: Texts, kind: VectorKind) -> Vectors:
+        return vectors_of(self.source(kind), texts, np.ones(len(texts), bool), kind)
 
     @cached_property
     def _main(self) -> Terms:

@@ -1,0 +1,89 @@
+"""The model that the API answers with, and moving to the next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from glassvec.messages import VECTOR_KINDS, VectorKind
+from glassvec.model import folder
+from glassvec.query.model import Model
+from glassvec.query.names import Metric
+from glassvec.synonyms.candidates import Terms
+from glassvec.training.pvtopic import PvTopic
+from glassvec_services.api.errors import Refusal
+from glassvec_services.api.shapes import Stream
+from glassvec_services.service import log
+
+
+@dataclass(frozen=True)
+class Served:
+    model: Model
+    published: float
+    """When, in seconds since 1970."""
+
+    @property
+    def number(self) -> int:
+        return int(self.model.summary["model"])
+
+    @property
+    def kinds(self) -> list[VectorKind]:
+        return [kind for kind in VECTOR_KINDS if kind != "pvtopic" or self.model.pvtopic]
+
+    def warm(self) -> None:
+        """Ask one question of each sort, so that no request waits for a table or a kernel."""
+        model = self.model
+        for basic in [False] if model.stored.model.settings.basic else [False, True]:
+            model.terms(basic=basic).similarity.index()
+            model.terms(basic=basic).lookup.suggest("warming")
+            for term in model.complete("", 1, basic=basic):
+                for metric in get_args(Metric):
+                    model.related(term.term, metric, basic=basic)
+        text = " ".join(term.term for term in model.complete("", 20))
+        model.compare(text, text)
+        model.synonyms(text)
+
+
+class Models:
+    """Requests read `served`. One thread calls `look` again and again, and so replaces it."""
+
+    def __init__(self, pvtopic: PvTopic | None = None) -> None:
+        self.served: Served | None = None
+        self.absence = "The model is being loaded."
+        self._pvtopic = pvtopic
+
+    def current(self) -> Served:
+        if self.served is None:
+            raise Refusal(503, "no_model", self.absence)
+        return self.served
+
+    def look(self) -> None:
+        """Move to a newer model, if there is one."""
+
+    def answers(self) -> Mapping[Terms, bool]:
+        """Users' labels, which may be newer than the model."""
+        return {}
+
+    def stream(self) -> Stream | None:
+        """What the running service has done since the model."""
+        return None
+
+    def _take_over(self, served: Served) -> None:
+        served.warm()
+        self.served = served
+        log.info("The API answers with model {model}: {articles:,} articles.".format(**served.model.summary))
+
+
+class FolderModels(Models):
+    def __init__(self, path: Path, pvtopic: PvTopic | None = None) -> None:
+        super().__init__(pvtopic)
+        self._path, self._seen = path, (0, 0.0)
+
+    def look(self) -> None:
+        try:
+            manifest = (self._path / folder.MANIFEST).stat()
+        except FileNotFoundError:  # A build is swapping the folder.
+            return
+        if (seen := (manifest.st_ino, manifest.st_mtime)) != self._seen:
+            self._take_over(Served(Model(folder.load(self._path), self._pvtopic), manifest.st_mtime))
+            self._seen = seen
