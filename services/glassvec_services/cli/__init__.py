@@ -9,7 +9,7 @@ import sys
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli import compare, evaluate, experiments, files, labels, operate, pairs, run, terms
+from glassvec_services.cli import compare, evaluate, experiments, files, labels, operate, pairs, run, serve, terms
 from glassvec_services.cli.terminal import say
 
 
@@ -31,7 +31,7 @@ app = App(
 )
 for order, (title, commands) in enumerate(
     {
-        "Run the service": run.COMMANDS,
+        "Run the service": run.COMMANDS + serve.COMMANDS,
         "Operate it": operate.COMMANDS,
         "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS,
         "Synonyms": pairs.COMMANDS + labels.COMMANDS,

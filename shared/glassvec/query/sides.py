@@ -26,4 +26,6 @@ def compare_records(model: Model, one: Record, other: Record) -> tuple[Compariso
         return found, None
     names = (f"PMID {r.pmid}" if r.pmid else f"the {place} text" for r, place in ((one, "first"), (other, "second")))
     unknown = " or of ".join(name for name, vector in zip(names, model.embed_all(texts), strict=True) if not vector)
-    return found, NoKnownTerms(f"The model knows no word of {unknown}, so only direct metrics apply.") if unknown else None
+    return found, NoKnownTerms(
+        f"The model knows no word of {unknown}, so only direct metrics apply."
+    ) if unknown else None
