@@ -3,8 +3,10 @@
 import os
 import signal
 import socket
+import sys
 import threading
 import time
+import traceback
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -22,15 +24,21 @@ from glassvec.store.blobs import Missing
 from glassvec.store.connection import RESTORE, Origin, Store, StoreEmpty
 from glassvec.store.control import Control
 from glassvec.store.fence import Fenced
-from glassvec_services.metrics import Endpoint
+from glassvec_services import logs
+from glassvec_services.endpoint import Endpoint
+from glassvec_services.health import TURN_SECONDS, Liveness
+from glassvec_services.metrics import Role
 from glassvec_services.troubles import RETRY_SECONDS, Troubles
 from glassvec_services.troubles import log as log
+from glassvec_services.watch import Watch
 
 PASSING = (RedisError, KafkaError, BrokerUnreachable, Fenced, Missing, StoreEmpty)
 """After one of these a service drops what it has in memory, waits, and goes on from what Redis holds."""
 _REFUSALS = (AuthenticationError, NoPermissionError, AuthorizationError)
 _START_SECONDS = 60
 _STOP_SECONDS = 20
+_UNREADY_SECONDS = 30
+_HUNG_SECONDS = 60
 
 
 class Stopping(Exception):
@@ -58,14 +66,16 @@ def open_store(deployment: Deployment) -> tuple[Store, Origin]:
 
 
 class Service:
-    def __init__(self, role: str, deployment: Deployment, endpoint: Endpoint) -> None:
+    def __init__(self, role: Role, deployment: Deployment, endpoint: Endpoint) -> None:
         self.deployment, self.stopping = deployment, threading.Event()
         self.id = uuid.uuid4().hex
         self.facts: dict[str, Any] = {"role": role, "host": socket.gethostname(), "pid": os.getpid()}
         """What `glassvec status` shows of this process."""
         self.troubles = Troubles(self.facts)
         self.each_second: list[Callable[[], None]] = []
-        self.facts["metrics"] = endpoint.serve(role)
+        self.liveness, self._watch, self._is_running = Liveness(), Watch(deployment), False
+        logs.context["service"] = role
+        self.facts["metrics"] = endpoint.serve(role, self._watch, alive=self.liveness.problems, ready=self._unready)
         self.store, self.origin = self._open()
         self.control = Control(self.store)
 
@@ -81,6 +91,19 @@ class Service:
                 log.warning("Waiting for Kafka and Redis: %s", error)
                 time.sleep(2 * RETRY_SECONDS)
 
+    def _unready(self) -> list[str]:
+        """One that stands by, or has no partition, is ready: it could take over."""
+        if self.stopping.is_set() or not self._is_running:
+            return ["Stopping." if self.stopping.is_set() else "Starting."]
+        facts = dict(self.facts)
+        failing = [f"Failing: {facts.get('error')}"] if facts.get("failing_seconds", 0) > _UNREADY_SECONDS else []
+        return self._watch.problems() + self.liveness.problems() + failing
+
+    def pause(self, loop: str, seconds: float) -> bool:
+        """Wait, however long, without seeming to hang. Whether the service is stopping."""
+        self.liveness.progress(loop, seconds + TURN_SECONDS)
+        return self.stopping.wait(seconds)
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """SIGTERM and Ctrl-C set `stopping`, so that the work in hand can finish."""
@@ -89,6 +112,9 @@ class Service:
         done = threading.Event()
         heart = threading.Thread(target=self._beat, args=[done], name="heartbeat", daemon=True)
         heart.start()
+        threading.Thread(target=self._end_if_hung, args=[done], name="watchdog", daemon=True).start()
+        sys.excepthook = lambda _, error, __: log.critical("An unexpected error ends this process.", exc_info=error)
+        self._is_running = True
         log.info("The %s is running. Metrics: %s", self.facts["role"], self.facts["metrics"])
         try:
             yield
@@ -108,6 +134,18 @@ class Service:
             os._exit(1)
 
         threading.Thread(target=end, name="stop", daemon=True).start()
+
+    def _end_if_hung(self, done: threading.Event) -> None:
+        """Compose and systemd restart only what ends. Looks are counted, so a paused process gets its time too."""
+        looks = 0
+        while not done.wait(1):
+            problems = self.liveness.problems()
+            if (looks := looks + 1 if problems else 0) > _HUNG_SECONDS:
+                stacks = {str(n): "".join(traceback.format_stack(at)) for n, at in sys._current_frames().items()}
+                log.critical(
+                    "%s Ending now. Nothing is lost.", " ".join(problems), extra={"fields": {"stacks": stacks}}
+                )
+                os._exit(1)
 
     def announce(self) -> None:
         self.control.announce(self.id, dict(self.facts))

@@ -11,6 +11,7 @@ from glassvec.store.models import load_plan
 from glassvec.store.tasks import Task, Tasks
 from glassvec_services import metrics
 from glassvec_services.faults import reached
+from glassvec_services.health import COMPUTING_SECONDS
 from glassvec_services.service import Service, log
 
 FAILURE = "failure"
@@ -20,6 +21,7 @@ FAILURE = "failure"
 class TaskRunner:
     def __init__(self, service: Service) -> None:
         self._store, self.tasks = service.store, Tasks(service.store)
+        self._liveness = service.liveness
         self._job: tuple[str, Job] | None = None
         self._leased: Task | None = None
         service.each_second.append(self._renew)
@@ -43,7 +45,8 @@ class TaskRunner:
         self._leased = task
         try:
             try:
-                result = STEPS[task.step](self.job(task.attempt, task.generation), task.number, *task.arguments)
+                with self._liveness.during("a refresh task", COMPUTING_SECONDS):
+                    result = STEPS[task.step](self.job(task.attempt, task.generation), task.number, *task.arguments)
                 metrics.TASKS.labels(task.step).inc()
             except (Fenced, RedisError):  # The lease runs out, and the task is tried again.
                 raise

@@ -1,7 +1,6 @@
 """The `glassvec` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import gc
-import logging
 import os
 import signal
 import sys
@@ -10,7 +9,9 @@ from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
 from glassvec_services.cli import compare, evaluate, experiments, files, labels, operate, pairs, run, serve, terms
+from glassvec_services.cli.status import status
 from glassvec_services.cli.terminal import say
+from glassvec_services.logs import set_up_logs
 
 
 def _version() -> str:
@@ -32,7 +33,7 @@ app = App(
 for order, (title, commands) in enumerate(
     {
         "Run the service": run.COMMANDS + serve.COMMANDS,
-        "Operate it": operate.COMMANDS,
+        "Operate it": (status, *operate.COMMANDS),
         "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS,
         "Synonyms": pairs.COMMANDS + labels.COMMANDS,
         "Repeat the papers": experiments.COMMANDS + evaluate.COMMANDS,
@@ -51,10 +52,10 @@ def main() -> None:
     gc.set_threshold(50_000)  # Batches are many small objects with no cycles.
     for name in [name for name, value in os.environ.items() if name.startswith("GLASSVEC_") and not value]:
         del os.environ[name]  # Compose files pass on an unset variable as an empty one.
-    _set_up_logs()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     try:
+        set_up_logs()
         app(sys.argv[1:], exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except CycloptsError as error:
@@ -80,11 +81,3 @@ def _interrupt(*_: object) -> None:
 def _fail(message: str, status: int) -> None:
     say(f"glassvec: {' '.join(message.split())}")
     sys.exit(status)
-
-
-def _set_up_logs() -> None:
-    level = os.environ.get("GLASSVEC_LOG", "info").lower()
-    logging.basicConfig(format="%(asctime)s %(levelname)s [%(process)d] %(message)s", datefmt="%H:%M:%S")
-    # The clients log every retry, and their debug lines can hold credentials. We report what came of them.
-    logging.getLogger().setLevel(logging.WARNING if level == "debug" else logging.CRITICAL)
-    logging.getLogger("glassvec").setLevel(logging.getLevelNamesMapping().get(level.upper(), logging.INFO))

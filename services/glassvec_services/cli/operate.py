@@ -59,20 +59,6 @@ def _say_published(published: "Published | None") -> None:
         )
 
 
-def status(*, json: bool = False, servers: Servers = SERVERS) -> None:
-    """Show where the articles, the model and the services stand.
-
-    Parameters
-    ----------
-    json
-        As one JSON object.
-    """
-    from glassvec_services.status import describe_status, status
-
-    facts = status(servers.running())
-    write_lines([orjson.dumps(facts) if json else describe_status(facts).encode()])
-
-
 def tail(topic: Topic, /, *, from_start: bool = False, until_end: bool = False, servers: Servers = SERVERS) -> None:
     """Print a topic's messages as JSON Lines of {"key", "value"}. A tombstone's value is null.
 
@@ -169,4 +155,4 @@ def restore(
             _say_published(operator.refresh())
 
 
-COMMANDS = refresh, status, tail, verify, reembed, restore
+COMMANDS = refresh, tail, verify, reembed, restore

@@ -15,7 +15,7 @@ from glassvec.model.settings import ModelSettings, Preset
 from glassvec_services.cli.terminal import say
 
 if TYPE_CHECKING:
-    from glassvec_services.metrics import Endpoint
+    from glassvec_services.endpoint import Endpoint
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Positive = Annotated[float, Parameter(validator=validators.Number(gt=0))]
@@ -137,7 +137,7 @@ class MetricsOptions:
     """Its port. By default the first free one from 9460 (feed), 9465 (refresher) or 9470 (worker)."""
 
     def endpoint(self) -> "Endpoint":
-        from glassvec_services.metrics import Endpoint
+        from glassvec_services.endpoint import Endpoint
 
         return Endpoint(self.metrics_host, self.metrics_port)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
+from datetime import datetime
+from statistics import mean
 from typing import TypeVar
 
 from glassvec.broker.reading import Reader
@@ -15,15 +17,18 @@ from glassvec_services.feed.download import checked_records
 from glassvec_services.feed.files import Feed
 from glassvec_services.feed.ledger import Ledger
 from glassvec_services.feed.plan import Files, Folder, NlmFile, Plan, make_plan
-from glassvec_services.feed.report import Obstacle, Report
+from glassvec_services.feed.report import LOOP, Report
 from glassvec_services.feed.source import Source
 from glassvec_services.feed.sweep import Count, segment_counts
 from glassvec_services.feed.turn import Turn
+from glassvec_services.metrics import Obstacle
 from glassvec_services.service import Service, Stopping, log
+from glassvec_services.sizing import RECORDS_PER_FILE
 
 T = TypeVar("T")
 
 _LOOK_SECONDS = 0.25
+_FILES_TO_AVERAGE = 20
 
 
 class Follower:
@@ -36,7 +41,7 @@ class Follower:
         """By MD5, what is wrong with a file. Reading it again would only send its first records again."""
         self._refused: dict[int, Count] = {}
         """By year, the count of a sweep that waits for approval. It is counted again after each new file."""
-        self.files_sent = 0
+        self.files_sent, self._listed_time = 0, 0.0
         with ExitStack() as stack:
             self.ledger = stack.enter_context(closing(Ledger(service.deployment)))
             self._feed = stack.enter_context(closing(Feed(service.deployment)))
@@ -49,7 +54,7 @@ class Follower:
     def round(self, *, is_stuck: bool) -> bool:
         """Whether a file was sent, in which case the listing may be old by now."""
         listed, before = self._source.list_files(updates_only=self._updates_only), self.files_sent
-        metrics.FEED_LISTED_TIME.set_to_current_time()
+        self._listed_time = self._service.store.now()
         while True:
             with self._turn.taken() as is_ours:
                 if is_ours and self._work(listed, is_stuck):
@@ -63,6 +68,7 @@ class Follower:
         before = self.files_sent
         self.ledger.read()
         while (plan := make_plan(listed, self.ledger.history(), updates_only=self._updates_only)).due:
+            self._note_progress(plan)
             self._report.feeding(self.files_sent > before or not is_stuck)
             if self._lag(ends := self._records.ends()) > self._max_lag:
                 self._await_workers(ends, self._max_lag // 2, f"Waiting for the workers before {plan.due[0]}.")
@@ -70,10 +76,24 @@ class Follower:
                 self._send(listed[plan.due[0]], plan.due[0], len(plan.due) - 1)
             else:
                 return False
+        self._note_progress(plan)
         if plan.sweep is not None:
             self._sweep(plan.sweep)
         self._rest(plan)
         return True
+
+    def _note_progress(self, plan: Plan) -> None:
+        newest = self.ledger.last_sent(_FILES_TO_AVERAGE)
+        each = mean(entry["records"] for entry in newest) if newest else RECORDS_PER_FILE
+        self._service.control.note_feed_progress(
+            {
+                "listed_time": self._listed_time,
+                "newest_file": newest[-1]["file"] if newest else None,
+                "newest_time": datetime.fromisoformat(newest[-1]["time"]).timestamp() if newest else None,
+                "files_due": len(plan.due),
+                "records_due": round(each * len(plan.due)),
+            }
+        )
 
     def _send(self, folder: Folder, file: NlmFile, more: int) -> None:
         md5 = self._source.checksum(folder, file)
@@ -150,11 +170,12 @@ class Follower:
         return sum(max(end - state.position, 0) for end, state in zip(ends.values(), states, strict=False))
 
     def _pause(self, seconds: float) -> None:
-        if self._service.stopping.wait(seconds):
+        if self._service.pause(LOOP, seconds):
             raise Stopping
 
     def _until_stopped(self, items: Iterable[T]) -> Iterator[T]:
         for item in items:
             if self._service.stopping.is_set():
                 raise Stopping
+            self._service.liveness.progress(LOOP)
             yield item

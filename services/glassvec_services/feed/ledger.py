@@ -52,6 +52,10 @@ class Ledger:
             swept=max(self.years("swept"), default=-1),
         )
 
+    def last_sent(self, count: int) -> list[dict[str, Any]]:
+        """The entries of the files that were sent last, the latest at the end."""
+        return sorted(self._of("sent"), key=lambda entry: (entry["time"], entry["file"]))[-count:]
+
     def years(self, event: SweepEvent) -> set[int]:
         return {entry["year"] for entry in self._of(event)}
 

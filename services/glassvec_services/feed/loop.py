@@ -5,12 +5,13 @@ from contextlib import closing, suppress
 
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError, InputError
-from glassvec_services import metrics
+from glassvec_services.endpoint import Endpoint
 from glassvec_services.feed.follower import Follower
 from glassvec_services.feed.listing import SourceError
-from glassvec_services.feed.report import Obstacle, Report
+from glassvec_services.feed.report import LOOP, Report
 from glassvec_services.feed.source import Source
 from glassvec_services.feed.turn import Turn
+from glassvec_services.metrics import Obstacle
 from glassvec_services.service import PASSING, Service, Stopping
 
 _LONGEST_PAUSE = 600
@@ -21,7 +22,7 @@ _STUCK_SECONDS = 10
 
 def run_follower(
     deployment: Deployment,
-    endpoint: metrics.Endpoint,
+    endpoint: Endpoint,
     source: Source,
     *,
     updates_only: bool,
@@ -30,6 +31,7 @@ def run_follower(
 ) -> None:
     service = Service("feed", deployment, endpoint)
     turn, retries = Turn(service), _Retries(service, first_pause=min(1, poll_every))
+    service.bound_the_stop()
     with service.running(), suppress(Stopping):
         while not service.stopping.is_set():
             try:
@@ -37,7 +39,7 @@ def run_follower(
                     _follow(service, follower, retries, poll_every)
             except (*PASSING, GlassvecError, OSError) as error:
                 text = f"Waiting for Kafka, Redis or the disk: {str(error).rstrip('.')}."
-                service.stopping.wait(retries.after(text, "servers", _LONGEST_PAUSE_FOR_SERVERS))
+                service.pause(LOOP, retries.after(text, "servers", _LONGEST_PAUSE_FOR_SERVERS))
 
 
 class _Retries:
@@ -61,6 +63,7 @@ class _Retries:
 
 def _follow(service: Service, follower: Follower, retries: _Retries, poll_every: float) -> None:
     while not service.stopping.is_set():
+        service.liveness.progress(LOOP)
         before = follower.files_sent
         try:
             try:
@@ -71,11 +74,11 @@ def _follow(service: Service, follower: Follower, retries: _Retries, poll_every:
             retries.reset()
         except SourceError as error:
             pause = retries.after(str(error), "source", _LONGEST_PAUSE, error.retry_after) - error.retry_after
-            service.stopping.wait(error.retry_after)
+            service.pause(LOOP, error.retry_after)
         except InputError as error:
             pause = retries.after(str(error), "file", _LONGEST_PAUSE)
         # A new entry ends the pause, so that the operator's word is acted on at once.
         deadline = time.monotonic() + pause
-        while (left := deadline - time.monotonic()) > 0 and not service.stopping.wait(min(left, 1)):
+        while (left := deadline - time.monotonic()) > 0 and not service.pause(LOOP, min(left, 1)):
             if follower.ledger.read():
                 break

@@ -1,12 +1,13 @@
 """Saying what the follower does or waits for: in the log, in `glassvec status` and in the metrics."""
 
 import logging
-from typing import Literal, get_args
+from typing import get_args
 
 from glassvec_services import metrics
+from glassvec_services.metrics import Obstacle
 from glassvec_services.service import Service, log
 
-Obstacle = Literal["gap", "approval", "workers", "source", "file", "servers"]
+LOOP = "the follower"
 
 
 class Report:

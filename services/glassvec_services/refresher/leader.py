@@ -8,6 +8,7 @@ from typing import Any
 
 from glassvec.arrays import Arrays, pack, to_lines, unpack
 from glassvec.errors import GlassvecError
+from glassvec.model.drift import drift, drift_sample
 from glassvec.model.settings import ModelSettings
 from glassvec.refresh.job import Plan, Runner, Step, describe, kept_group, pack_cut, scratch_group
 from glassvec.refresh.pipeline import refresh
@@ -29,10 +30,14 @@ from glassvec.store.tasks import Task
 from glassvec.synonyms.user_labels import answers_in, as_labels
 from glassvec_services import metrics
 from glassvec_services.faults import reached
+from glassvec_services.health import COMPUTING_SECONDS
 from glassvec_services.refresher.publisher import Publisher
 from glassvec_services.refresher.reclaim import reclaim
 from glassvec_services.service import Service, Stopping, log
 from glassvec_services.tasks import FAILURE, TaskRunner
+
+LOOP = "the refresher"
+_DRIFT_SAMPLE = "drift-sample"
 
 
 class RefreshFailed(Exception):
@@ -58,6 +63,7 @@ class Leader:
 
     def __init__(self, service: Service, tasks: TaskRunner, settings: ModelSettings) -> None:
         self._service, self._store, self._tasks, self._settings = service, service.store, tasks, settings
+        self._progress()
         self._run_id = self._store.run_id()
         stored = check_settings(self._store, settings)
         # Redis first: while the state stays ours, nobody has published since the topics were read.
@@ -88,6 +94,10 @@ class Leader:
             with self.commit(labels=position):
                 pass
 
+    def _progress(self) -> None:
+        """A whole refresh may take any time, as long as each piece of it ends."""
+        self._service.liveness.progress(LOOP, COMPUTING_SECONDS)
+
     def _with_labels(self) -> ModelSettings:
         """A label on the topic replaces one of the same pair in the settings."""
         answers = answers_in(self._settings.labels) | self._publisher.labels.answers
@@ -95,6 +105,7 @@ class Leader:
 
     def refresh(self, request: int) -> None:
         """Bring the model up to date with the articles as they are now, if it is not."""
+        self._progress()
         if self._cut():
             reached("cut")
             self.finish_pending()
@@ -112,6 +123,7 @@ class Leader:
             finally:
                 self._service.facts.pop("step", None)
             metrics.REFRESHES.labels("published").inc()
+        self._progress()
         reclaim(self._store, self.state.published, self._partitions, self.commit)
         self._tasks.follow_attempt()
 
@@ -156,10 +168,15 @@ class Leader:
 
     def _compute_and_publish(self, cut: Cut) -> None:
         started, attempt = time.monotonic(), self._begin_attempt(cut.generation)
+        with self.commit() as pipe:
+            pipe.incr(self._service.control.attempts_key)
         job, blobs = self._tasks.job(attempt, cut.generation), RedisBlobs(self._store, attempt)
         self._publisher.space = job.plan.space
         outcome = refresh(job, self._runner(attempt, cut.generation), self._publisher.registry)
         blobs.put(kept_group(cut.generation), MODEL, pack(outcome.model.to_arrays()))
+        job.keep(_DRIFT_SAMPLE, drift_sample(outcome.model.vectors))
+        if (sample := job.inherited(_DRIFT_SAMPLE)) and (moved := drift(sample, outcome.model.vectors)) is not None:
+            outcome.summary["drift"] = moved
         reached("model stored")
 
         self.fence.check()
@@ -170,7 +187,7 @@ class Leader:
         published = Published(**asdict(cut), summary=summary, time=self._store.now(), outdated_through=outdated)
         with self.commit(published=published, pending=None) as pipe:
             self._check_same_redis()
-            pipe.delete(self._store.key("attempt"))
+            pipe.delete(self._store.key("attempt"), self._service.control.attempts_key)
         reached("model published")
         log.info(
             "Published model %d in %.1f s: %d articles, %d terms, %d synonym pairs",
@@ -181,6 +198,7 @@ class Leader:
                 summary["terms"],
                 summary["synonyms"],
             ),
+            extra={"fields": {name: value for name, value in summary.items() if isinstance(value, int | float)}},
         )
 
     def _check_same_redis(self) -> None:
@@ -202,8 +220,10 @@ class Leader:
                     while queue.is_open(task):
                         if self._service.stopping.is_set():
                             raise Stopping
+                        self._progress()  # A task that hangs is its own process's to notice.
                         if not self._tasks.run_one():
                             time.sleep(0.005)
+                    self._progress()
                     self.fence.check()
                     self.follow_labels()
                     result = unpack(blobs.get(scratch_group(generation), task.id))

@@ -1,17 +1,21 @@
 """The refresher's life: wait for the lease, then refresh whenever one is due."""
 
+import time
 from contextlib import closing, suppress
 
 from redis import OutOfMemoryError, RedisError
 
 from glassvec.deployment import Deployment
 from glassvec.model.settings import ModelSettings
-from glassvec.store.state import model_state
+from glassvec.store.state import model_state, partition_states
 from glassvec_services import metrics
-from glassvec_services.refresher.leader import Leader, RefreshFailed, check_settings
+from glassvec_services.endpoint import Endpoint
+from glassvec_services.refresher.leader import LOOP, Leader, RefreshFailed, check_settings
+from glassvec_services.refresher.pace import Pace
 from glassvec_services.refresher.reclaim import abandon
 from glassvec_services.refresher.schedule import Schedule
 from glassvec_services.service import PASSING, Service, Stopping
+from glassvec_services.status import backlog_rows
 from glassvec_services.tasks import TaskRunner
 from glassvec_services.troubles import RETRY_SECONDS
 
@@ -27,7 +31,7 @@ return 1
 """
 
 
-def run_refresher(deployment: Deployment, endpoint: metrics.Endpoint, settings: ModelSettings, every: float) -> None:
+def run_refresher(deployment: Deployment, endpoint: Endpoint, settings: ModelSettings, every: float) -> None:
     service = Service("refresher", deployment, endpoint)
     with suppress(*PASSING):  # They are checked again on taking the lead.
         check_settings(service.store, settings)
@@ -36,8 +40,7 @@ def run_refresher(deployment: Deployment, endpoint: metrics.Endpoint, settings: 
     def hold_lease(seconds: float) -> bool:
         return bool(script([service.store.key("refresher-lease")], [service.id, round(seconds * 1000)]))
 
-    def each_second() -> None:
-        _report_model(service)
+    def keep_lease() -> None:
         if service.facts.get("leads"):
             hold_lease(_LEASE_SECONDS)
 
@@ -46,11 +49,24 @@ def run_refresher(deployment: Deployment, endpoint: metrics.Endpoint, settings: 
         with suppress(RedisError):
             hold_lease(0.001)
 
-    service.each_second.append(each_second)
+    def measure_pace() -> None:
+        now, partitions, published = (
+            time.monotonic(),
+            partition_states(service.store),
+            model_state(service.store).published,
+        )
+        service.facts["pace"] = {
+            "records": records.per_second(now, sum(state.position for state in partitions)),
+            "vectors": vectors.per_second(now, -backlog_rows(partitions, published.number if published else 0)),
+        }
+
+    records, vectors = Pace(), Pace()
+    service.each_second += keep_lease, measure_pace
     service.bound_the_stop()
     with service.running(), suppress(Stopping):
         try:
             while not service.stopping.is_set():
+                service.liveness.progress(LOOP)
                 try:
                     service.facts["leads"] = hold_lease(_LEASE_SECONDS)
                     if service.facts["leads"]:
@@ -61,7 +77,7 @@ def run_refresher(deployment: Deployment, endpoint: metrics.Endpoint, settings: 
                 except (*PASSING, RefreshFailed) as error:
                     metrics.RECOVERIES.inc()
                     give_up_lease()  # One that stands by may fare better.
-                    service.stopping.wait(service.troubles.report(_SUBJECT, error))
+                    service.pause(LOOP, service.troubles.report(_SUBJECT, error))
         finally:
             give_up_lease()
 
@@ -71,6 +87,7 @@ def _lead(service: Service, tasks: TaskRunner, settings: ModelSettings, every: f
         with closing(Leader(service, tasks, settings)) as leader, closing(Schedule(service, every)) as schedule:
             leader.finish_pending()
             while not service.stopping.is_set():
+                service.liveness.progress(LOOP)
                 leader.fence.check()
                 requests = service.control.refresh_requests()
                 leader.follow_labels()
@@ -83,11 +100,3 @@ def _lead(service: Service, tasks: TaskRunner, settings: ModelSettings, every: f
     except OutOfMemoryError:
         abandon(service.store)
         raise
-
-
-def _report_model(service: Service) -> None:
-    if published := model_state(service.store).published:
-        metrics.MODEL_NUMBER.set(published.number)
-        metrics.MODEL_TIME.set(published.time)
-        for count in ("articles", "terms", "pairs", "synonyms"):
-            metrics.MODEL_SIZE.labels(count).set(published.summary[count])

@@ -16,7 +16,7 @@ import faust
 
 from glassvec.deployment import Deployment
 from glassvec.messages import VectorKind
-from glassvec_services.metrics import Endpoint
+from glassvec_services.endpoint import Endpoint
 from glassvec_services.service import PASSING, Service
 from glassvec_services.tasks import TaskRunner
 from glassvec_services.troubles import RETRY_SECONDS

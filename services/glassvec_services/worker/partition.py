@@ -128,8 +128,8 @@ class Partition:
         self._sender.send(batch.outgoing)
         reached(f"{cause} messages sent")
         vectors = [message.value is not None for message in batch.outgoing if message.topic == "vectors"]
-        metrics.VECTORS.labels(cause).inc(sum(vectors))
-        metrics.TOMBSTONES.inc(len(vectors) - sum(vectors))
+        metrics.VECTORS.labels("implicit", cause).inc(sum(vectors))
+        metrics.TOMBSTONES.labels("implicit").inc(len(vectors) - sum(vectors))
         for reason, count in batch.reasons.items():
             metrics.REJECTS.labels(reason).inc(count)
 

@@ -33,6 +33,22 @@ class Control:
     def refresh_requests(self) -> int:
         return int(self.store.redis.get(self.store.key("refresh-requests")) or 0)
 
+    @property
+    def attempts_key(self) -> str:
+        return self.store.key("refresh-attempts")
+
+    def refresh_attempts(self) -> int:
+        """Attempts begun since the last publication. Unlike a metric, it outlives a refresher that crashes."""
+        return int(self.store.redis.get(self.attempts_key) or 0)
+
+    def note_feed_progress(self, progress: dict[str, Any]) -> None:
+        """It stays when the follower ends, so that the data is then seen to age."""
+        self.store.redis.set(self.store.key("feed"), orjson.dumps(progress))
+
+    def feed_progress(self) -> dict[str, Any] | None:
+        progress: dict[str, Any] | None = orjson.loads(self.store.redis.get(self.store.key("feed")) or "null")
+        return progress
+
     def hold(self, held: bool) -> None:
         self.store.redis.set(self.store.key("held"), int(held))
 
