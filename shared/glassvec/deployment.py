@@ -18,6 +18,7 @@ Topic = Literal[
     "rejects",
     "labels",
     "ledger",
+    "subscribers",
 ]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 

@@ -13,8 +13,9 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from redis import Redis
 
 from glassvec.errors import GlassvecError
+from glassvec.local_stack import Addresses, announced, find
 from glassvec_services.local import ports, programs
-from glassvec_services.local.stack import Addresses, LocalStack, find
+from glassvec_services.local.stack import LocalStack
 
 OWNER = """
 import pathlib, sys
@@ -121,7 +122,7 @@ class TestRunningStack:
             for connection in psutil.Process(server.pid).net_connections()
             if connection.status == psutil.CONN_LISTEN or connection.type == socket.SOCK_DGRAM
         }
-        own = ports.announced(stack.home)
+        own = announced(stack.home)
         assert own is not None
         assert listening == {("127.0.0.1", port) for port in (*own, extra_port)}
 

@@ -210,7 +210,7 @@ def test_reembed_sends_the_chosen_or_all_with_the_current_model(service):
     service.check()
 
 
-@pytest.mark.parametrize("topic", [topic for topic in TOPICS if topic != "ledger"])
+@pytest.mark.parametrize("topic", [topic for topic in TOPICS if topic not in ("ledger", "subscribers")])
 def test_messages_follow_their_schemas(service, topic):
     service.feed([Record(next(_unused), "A title alone")])
     service.catch_up()

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from glassvec.local_stack import Addresses, find
 from glassvec_services.local import ports
-from glassvec_services.local.stack import Addresses, find
 
 
 def test_a_stack_is_found_only_while_it_runs(tmp_path: Path):

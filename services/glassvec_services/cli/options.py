@@ -1,15 +1,15 @@
 """The groups of settings that several commands share."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Group, Parameter, validators
-from platformdirs import user_data_path
 
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
+from glassvec.local_stack import default_home, locate
 from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model.settings import ModelSettings, Preset
 from glassvec_services.cli.terminal import say
@@ -29,7 +29,7 @@ class Servers(Deployment):
 
     @property
     def local_home(self) -> Path:
-        return self.home or user_data_path("glassvec")
+        return self.home or default_home()
 
     @property
     def configured(self) -> Deployment:
@@ -37,12 +37,7 @@ class Servers(Deployment):
 
     def find(self) -> Deployment | None:
         """The configured servers, or else the local stack if it is running."""
-        if self.kafka or self.redis:
-            return self.configured
-        from glassvec_services.local.stack import find
-
-        addresses = find(self.local_home)
-        return replace(self.configured, **asdict(addresses)) if addresses else None
+        return locate(self.configured, self.local_home)
 
     def running(self, otherwise: str = "set GLASSVEC_KAFKA and GLASSVEC_REDIS") -> Deployment:
         if deployment := self.find():

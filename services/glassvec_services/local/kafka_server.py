@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from glassvec.errors import GlassvecError
+from glassvec.local_stack import HOST, Ports
 from glassvec_services.local.child import LOG_BYTES, Child
-from glassvec_services.local.ports import HOST, Ports, ask
+from glassvec_services.local.ports import ask
 from glassvec_services.local.programs import Programs
 
 PROPERTIES = {

@@ -6,29 +6,20 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
+from glassvec import locks
 from glassvec.errors import GlassvecError
-from glassvec_services.local import locks
-
-HOST = "127.0.0.1"
+from glassvec.local_stack import HOST, PORTS_FILE, Ports
 
 # Below the ranges that Linux and macOS use for outgoing connections, so that none of those takes a
 # port while its server starts or is down.
 _RANGE = range(20_000, 32_768)
-_FILE = "ports.json"
-
-
-class Ports(NamedTuple):
-    kafka: int
-    controller: int
-    redis: int
 
 
 def choose(home: Path) -> Ports:
     """The ports of last time where they are still free, and other free ones for the rest."""
     try:
-        last = _parse((home / _FILE).read_bytes()) or ()
+        last = Ports.parse((home / PORTS_FILE).read_bytes()) or ()
     except FileNotFoundError:
         last = ()
     spare = (port for port in random.SystemRandom().sample(_RANGE, 200) if port not in last and _free(port))
@@ -40,22 +31,13 @@ def choose(home: Path) -> Ports:
 
 @contextmanager
 def announce(home: Path, ports: Ports) -> Iterator[None]:
-    """Publish the ports. The file outlasts the stack, but only a running stack keeps it locked."""
-    draft = home / f"{_FILE}.new"
+    """Publish the ports, and keep their file locked meanwhile."""
+    draft = home / f"{PORTS_FILE}.new"
     with draft.open("wb", buffering=0) as file:
         locks.acquire(file)
         file.write(json.dumps(ports._asdict()).encode())
-        draft.replace(home / _FILE)
+        draft.replace(home / PORTS_FILE)
         yield
-
-
-def announced(home: Path) -> Ports | None:
-    """The ports of the stack that is running in `home`, if one is."""
-    try:
-        with (home / _FILE).open("rb") as file:
-            return _parse(file.read()) if locks.is_held(file) else None
-    except (FileNotFoundError, NotADirectoryError):
-        return None
 
 
 def ask(port: int, request: bytes) -> bytes:
@@ -66,14 +48,6 @@ def ask(port: int, request: bytes) -> bytes:
             return connection.recv(65536)
     except OSError:
         return b""
-
-
-def _parse(text: bytes) -> Ports | None:
-    try:
-        ports = Ports(**json.loads(text))
-    except (ValueError, TypeError):
-        return None
-    return ports if all(type(port) is int and 0 < port < 65536 for port in ports) else None
 
 
 def _free(port: int) -> bool:

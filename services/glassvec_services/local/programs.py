@@ -9,8 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+from glassvec import locks
 from glassvec.errors import GlassvecError
-from glassvec_services.local import locks
 
 JAVA = "21.0.10"
 REDIS = "8.8.0"

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from glassvec.local_stack import HOST
 from glassvec_services.local.child import Child
-from glassvec_services.local.ports import HOST, ask
+from glassvec_services.local.ports import ask
 from glassvec_services.local.programs import Programs
 
 OPTIONS = {

@@ -3,30 +3,17 @@
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from glassvec import locks
 from glassvec.errors import GlassvecError
-from glassvec_services.local import kafka_server, locks, ports, programs, redis_server
+from glassvec.local_stack import Addresses
+from glassvec_services.local import kafka_server, ports, programs, redis_server
 from glassvec_services.local.child import Child
 
 # Generous, because both servers read their data before they answer.
 _START_SECONDS = 900
-
-
-@dataclass(frozen=True)
-class Addresses:
-    kafka: str
-    """A bootstrap server, as `HOST:PORT`."""
-    redis: str
-    """A URL."""
-
-
-def find(home: Path) -> Addresses | None:
-    """The addresses of the stack that is running in `home`, if one is."""
-    running = ports.announced(home)
-    return _addresses(running) if running else None
 
 
 class LocalStack:
@@ -87,7 +74,7 @@ class LocalStack:
         found = programs.fetch(self._say)
         self._say(f"Starting Kafka and Redis in {self.home}")
         self._ports = ports.choose(self.home)
-        self.addresses = _addresses(self._ports)
+        self.addresses = self._ports.addresses()
 
         self.redis = redis_server.prepare(found, self.home, self._ports.redis, self._redis_options, lock)
         cleanup.callback(self.redis.stop)
@@ -117,7 +104,3 @@ class LocalStack:
                 f"Stop the process that holds {servers.name} open."
             )
         return servers.fileno()
-
-
-def _addresses(chosen: ports.Ports) -> Addresses:
-    return Addresses(kafka=f"{ports.HOST}:{chosen.kafka}", redis=f"redis://{ports.HOST}:{chosen.redis}/0")

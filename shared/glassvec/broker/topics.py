@@ -26,6 +26,7 @@ _CONFIGS: dict[Topic, dict[str, str]] = {
     # Compaction would keep a PMID's last message, which need not be its highest revision.
     "records": {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"},
     "rejects": {"cleanup.policy": "delete", "retention.ms": _NINETY_DAYS},
+    "subscribers": _COMPACTED,
     **dict.fromkeys([*VECTOR_TOPICS.values(), "synonyms", "terms", "models", "labels", "ledger"], _COMPACTED),
 }
 _MESSAGE_BYTES = 1_000_000
