@@ -45,15 +45,19 @@ def to_lines(array: Array) -> list[str]:
 
 
 def to_planes(values: Array) -> Array:
-    """32-bit values as four rows of bytes. Small values then compress far better."""
-    return values.astype("<u4", copy=False).view(np.uint8).reshape(-1, 4).T
+    """32-bit values as a row for each byte that the largest needs. Small values then compress far better."""
+    planes = np.empty(((int(values.max(initial=0)).bit_length() + 7) // 8, len(values)), np.uint8)
+    for index, plane in enumerate(planes):
+        np.right_shift(values, 8 * index, out=plane, casting="unsafe")
+    return planes
 
 
 def from_planes(planes: Array) -> Array:
-    values = np.empty((planes.shape[1], 4), np.uint8)
-    for index, plane in enumerate(planes):
-        values[:, index] = plane
-    return values.view("<u4").reshape(-1)
+    values = np.zeros(planes.shape[1], np.uint32)
+    for plane in planes[::-1]:
+        values <<= 8
+        values |= plane
+    return values
 
 
 def starts_of(sizes: Array) -> Array:

@@ -1,4 +1,4 @@
-"""How kernels are compiled, and two operations on bits.
+"""How kernels are compiled, and three operations on bits.
 
 numba is slow to import, so it is imported when the first kernel runs. Code that only reads a model does without.
 """
@@ -29,7 +29,9 @@ class _Deferred:
     def _numba_type_(self) -> Any:
         from numba.core.registry import cpu_target
 
-        return cpu_target.typing_context.resolve_value_type(self._function)
+        function, context = self._function, cpu_target.typing_context
+        context.refresh()
+        return context.resolve_value_type(function)
 
     # The compiler reads these two to inline a function.
     targetoptions = property(lambda self: getattr(self._function, "targetoptions", None))
@@ -58,7 +60,30 @@ def _trailing_zeros() -> Any:
     return trailing_zeros
 
 
+def _unaligned_load() -> Any:
+    from numba import extending, types
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        address = builder.gep(array.data, [arguments[1]])
+        return builder.load(builder.bitcast(address, context.get_value_type(types.uint64).as_pointer()), align=1)
+
+    return extending.intrinsic(lambda _, data, at: (types.uint64(data, types.int64), generate))
+
+
 trailing_zeros: Callable[[Any], Any] = _Deferred(_trailing_zeros)
+_load: Callable[[Any, int], np.uint64] = _Deferred(_unaligned_load)
+
+
+@inlined
+def eight_bytes(data: Any, at: int) -> np.uint64:
+    """The bytes of a contiguous array from `at` on, as a little-endian number. Those past its end are 0."""
+    if at + 8 <= len(data):
+        return _load(data, at)
+    word = np.uint64(0)
+    for place in range(at, len(data)):
+        word |= np.uint64(data[place]) << np.uint64(8 * (place - at))
+    return word
 
 
 @inlined

@@ -9,6 +9,7 @@ import numpy as np
 from glassvec.arrays import Array, from_planes, pack, starts_of, to_planes, unpack
 from glassvec.records.record import Record
 from glassvec.text import texts as text
+from glassvec.text.strings import Strings
 
 MIN_WORDS = 25
 ELIGIBLE, NO_ABSTRACT, TOO_SHORT = range(3)
@@ -83,7 +84,7 @@ class Segment:
     def to_bytes(self) -> bytes:
         return pack(
             {
-                "forms": np.frombuffer(b"\n".join([*self.texts.forms, b""]), np.uint8),
+                "forms": self.texts.distinct.lines(),
                 "tokens": to_planes(self.texts.tokens),
                 "sizes": to_planes(np.diff(self.texts.spans)),
                 **{name: getattr(self, name) for name in _COLUMNS},
@@ -93,6 +94,6 @@ class Segment:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Segment":
         arrays = unpack(data)
-        forms = arrays["forms"].tobytes().split(b"\n")[:-1]
+        forms = Strings.from_lines(arrays["forms"])
         texts = text.Texts(forms, from_planes(arrays["tokens"]), starts_of(from_planes(arrays["sizes"])))
         return cls(texts, *(arrays[name] for name in _COLUMNS))

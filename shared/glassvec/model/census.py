@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import compress, count, repeat
+from functools import cached_property
 
 import numpy as np
 
-from glassvec.arrays import Array, Arrays, from_lines, to_lines
+from glassvec.arrays import Array, Arrays
 from glassvec.compiled import kernel
 from glassvec.model.settings import Thresholds
 from glassvec.text.definitions import find_definitions
 from glassvec.text.lexicon import Meanings
+from glassvec.text.strings import Numbering, Strings
 from glassvec.text.texts import Texts
 from glassvec.text.words import CAPITALS, WORD
 
@@ -22,51 +23,55 @@ _COLUMNS = 7
 
 @dataclass(frozen=True)
 class Census:
-    strings: list[str] = field(default_factory=list)
+    words: Strings = field(default_factory=lambda: Strings.of([]))
+    """Words and spellings, one for each row of counts."""
     counts: Array = field(default_factory=lambda: np.zeros((0, _COLUMNS), np.int32))
 
+    @cached_property
+    def strings(self) -> list[str]:
+        return self.words.decoded()
+
     def to_arrays(self) -> Arrays:
-        return {"strings": from_lines(self.strings), "counts": self.counts.T}
+        return {"strings": self.words.lines(), "counts": self.counts.T}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Census":
-        return cls(to_lines(arrays["strings"]), arrays["counts"].T)
+        return cls(Strings.from_lines(arrays["strings"]), np.ascontiguousarray(arrays["counts"].T))
 
     def ranked(self, wanted: Array, column: int = ARTICLES) -> list[str]:
         """The wanted strings, most frequent first."""
-        pairs = zip((-self.counts[wanted, column]).tolist(), compress(self.strings, wanted), strict=True)
+        pairs = zip((-self.counts[wanted, column]).tolist(), self.words[wanted].decoded(), strict=True)
         return [string for _, string in sorted(pairs)]
 
 
 def take_census(texts: Texts, meanings: Meanings, signs: Array, *, definitions: bool) -> Census:
     """Count each article with its sign: 1 to add it, -1 to take it away, 0 to pass it over."""
-    codes, local = np.unique(np.concatenate([meanings.words, meanings.spellings]), return_inverse=True)
-    words, spellings = local.astype(np.uint32).reshape(2, -1)
+    codes, local = _distinct(np.concatenate([meanings.words, meanings.spellings]))
+    words, spellings = local.reshape(2, -1)
     defined = np.zeros(len(texts.tokens), np.uint8)
     if definitions:
         defined[find_definitions(texts, meanings)[:, 1]] = 1
-    counts = _count(texts.tokens, texts.spans, signs, meanings.flags, words, spellings, defined, len(codes))
-    used = counts.any(axis=1)
-    return Census(list(map(meanings.lexicon.strings.__getitem__, codes[used].tolist())), counts[used])
+    case = np.where(meanings.flags & CAPITALS, 1 << IN_CAPITALS, 1 << IN_LOWER_CASE).astype(np.uint8)
+    is_word = meanings.flags & WORD > 0
+    counts = _count(texts.tokens, texts.spans, signs, is_word, case, words, spellings, defined, len(codes))
+    return Census(meanings.lexicon.spell(codes), counts)
 
 
 def add_up(changes: Iterable[Census], start: Census | None = None) -> Census:
     """The sum, less strings whose counts are all zero. Only the changes are indexed: `start` is large."""
-    rows: dict[str, int] = {}
+    rows = Numbering()
     total = np.zeros((0, _COLUMNS), np.int32)
     for change in changes:
-        rows.update(zip([s for s in change.strings if s not in rows], count(len(rows))))
+        places = rows.add(change.words)
         if len(rows) > len(total):
             total = np.concatenate([total, np.zeros((len(rows), _COLUMNS), np.int32)])
-        total[list(map(rows.__getitem__, change.strings))] += change.counts
+        _add_rows(total, places, change.counts)
     start = start or Census()
-    places = np.fromiter(map(rows.get, start.strings, repeat(-1)), np.int64, len(start.strings))
-    changed = places >= 0
-    counts = np.concatenate([start.counts, total[: len(rows)]])
-    counts[np.flatnonzero(changed)] += total[places[changed]]
-    counts[len(start.strings) + places[changed]] = 0
-    used = np.asarray(counts.any(axis=1))
-    return Census(list(compress([*start.strings, *rows], used.tolist())), counts[used])
+    places, total = rows.find(start.words), total[: len(rows)]
+    _add_rows(total, places, start.counts)
+    unchanged, used = places < 0, total.any(axis=1)
+    lines = np.concatenate([start.words[unchanged].lines(), rows[used].lines()])
+    return Census(Strings.from_lines(lines), np.concatenate([start.counts[unchanged], total[used]]))
 
 
 def is_frequent(counts: Array, least: Thresholds) -> Array:
@@ -95,11 +100,36 @@ def choose_abbreviations(census: Census, least: Thresholds, listed: frozenset[st
 
 
 @kernel
+def _distinct(codes: Array) -> tuple[Array, Array]:
+    """The distinct codes, and each code's index among them."""
+    most = 0
+    for code in codes:
+        most = max(most, code)
+    places = np.zeros(most + 1, np.uint32)
+    distinct, indexes = np.empty(len(codes), np.int32), np.empty(len(codes), np.uint32)
+    total = 0
+    for at in range(len(codes)):
+        if not places[codes[at]]:
+            distinct[total] = codes[at]
+            places[codes[at]] = total = total + 1
+        indexes[at] = places[codes[at]] - 1
+    return distinct[:total], indexes
+
+
+@kernel
+def _add_rows(total: Array, places: Array, counts: Array) -> None:
+    for row in range(len(places)):
+        for column in range(_COLUMNS if places[row] >= 0 else 0):
+            total[places[row], column] += counts[row, column]
+
+
+@kernel
 def _count(
     tokens: Array,
     spans: Array,
     signs: Array,
-    flags: Array,
+    is_word: Array,
+    case: Array,
     words: Array,
     spellings: Array,
     defined: Array,
@@ -107,21 +137,28 @@ def _count(
 ) -> Array:
     counts = np.zeros((size, _COLUMNS), np.int32)
     seen = np.zeros(size, np.uint8)  # A bit for each column that the article in hand adds to.
+    held, places = np.empty(size + 1, np.uint32), np.empty(len(tokens), np.uint32)
     for article in range(len(signs)):
-        if signs[article] == 0:
+        sign, total, found = signs[article], np.uint64(0), np.uint64(0)
+        if sign == 0:
             continue
-        start, middle, end = spans[2 * article], spans[2 * article + 1], spans[2 * article + 2]
-        for at in range(start, end):
-            form = tokens[at]
-            if flags[form] & WORD:
-                place = TITLES if at < middle else ABSTRACTS
-                case = IN_CAPITALS if flags[form] & CAPITALS else IN_LOWER_CASE
-                seen[words[form]] |= 1 << ARTICLES | 1 << place | 1 << case | defined[at] << DEFINED
-                seen[spellings[form]] |= 1 << SPELLED
-        for form in tokens[start:end]:
-            for string in (words[form], spellings[form]):
-                if seen[string]:
-                    for column in range(_COLUMNS):
-                        counts[string, column] += signs[article] * (seen[string] >> column & 1)
-                    seen[string] = 0
+        for at in range(np.uint64(spans[2 * article]), np.uint64(spans[2 * article + 2])):
+            places[found] = at
+            found += np.uint64(is_word[tokens[at]])
+        middle = spans[2 * article + 1]
+        for index in range(found):
+            place = places[index]
+            form = tokens[place]
+            bits = 1 << ARTICLES | 1 << (TITLES if place < middle else ABSTRACTS) | defined[place] << DEFINED
+            held[total] = word = words[form]
+            total += np.uint64(seen[word] == 0)
+            seen[word] |= bits | case[form]
+            held[total] = spelling = spellings[form]
+            total += np.uint64(seen[spelling] == 0)
+            seen[spelling] |= 1 << SPELLED
+        for index in range(total):
+            string = held[index]
+            bits, seen[string] = seen[string], 0
+            for column in range(_COLUMNS):
+                counts[string, column] += sign * (bits >> column & 1)
     return counts

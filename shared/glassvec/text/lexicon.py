@@ -3,45 +3,65 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
 from glassvec.arrays import Array
+from glassvec.text.strings import Numbering, Strings
 from glassvec.text.texts import Texts
-from glassvec.text.words import PART, PART_INDEX, meaning
+from glassvec.text.words import PART, PARTS, meaning
 
-_MOST_FORMS = 2_000_000
-_CODE_BITS = 28
-_CODE_MASK = (1 << _CODE_BITS) - 1
+_MOST_FORMS = 4_000_000
 
 
-class Lexicon(dict[bytes, int]):
-    """Maps a token to its flags and to codes for its word and spelling. Codes hold in this lexicon only."""
+class Lexicon:
+    """Gives a token's flags, and codes for its word and spelling. Codes hold in this lexicon only."""
 
     def __init__(self, stopwords: frozenset[str]) -> None:
         self.stopwords = stopwords
-        self.strings = [""]
-        self._codes = {"": 0}
         self._lock = threading.Lock()
+        self._forms, self._codes = Numbering(), Numbering()
+        self._codes.add(Strings.of(["", *PARTS]))
+        self._meanings, self._learned = np.zeros((0, 3), np.int32), 0
+        self._strings: list[str] = []
 
-    def __missing__(self, form: bytes) -> int:
-        flags, word, spelling = meaning(form.decode(), self.stopwords)
+    def __len__(self) -> int:
+        return self._learned
+
+    @property
+    def strings(self) -> list[str]:
+        """The text of each code."""
         with self._lock:
-            first = PART_INDEX[word] if flags & PART else self._code(word)
-            self[form] = packed = (flags << _CODE_BITS | first) << _CODE_BITS | self._code(spelling)
-        return packed
+            if len(self._strings) < len(self._codes):
+                self._strings += self._codes[len(self._strings) :].decoded()
+        return self._strings
 
-    def _code(self, string: str) -> int:
-        code = self._codes.setdefault(string, len(self.strings))
-        if code == len(self.strings):
-            self.strings.append(string)
-        return code
+    def spell(self, codes: Array) -> Strings:
+        with self._lock:
+            return self._codes[codes]
+
+    def look_up(self, forms: Strings) -> Array:
+        """A row for each form: its flags and its two codes."""
+        with self._lock:
+            numbers = self._forms.add(forms)
+            if len(self._forms) > self._learned:
+                self._learn()
+            return self._meanings.take(numbers, axis=0)
+
+    def _learn(self) -> None:
+        new = slice(self._learned, len(self._forms))
+        flags, *strings = zip(*map(meaning, self._forms[new].decoded(), repeat(self.stopwords)), strict=True)
+        if new.stop > len(self._meanings):
+            self._meanings = np.concatenate([self._meanings, np.zeros((new.stop, 3), np.int32)])
+        self._meanings[new].T[:] = flags, *(self._codes.add(Strings.of(some)) for some in strings)
+        self._learned = new.stop
 
     def table(self, strings: Sequence[str], values: Sequence[int]) -> Array:
         """A table from code to value, to be read with `take(codes, mode="clip")`. Other codes give -1."""
         with self._lock:
-            codes = list(map(self._code, strings))
-            table = np.full(len(self.strings) + 1, -1, np.int32)
+            codes = self._codes.add(Strings.of(strings))
+            table = np.full(len(self._codes) + 1, -1, np.int32)
         table[codes] = values
         return table
 
@@ -59,15 +79,14 @@ class Meanings:
 
 
 _lexicons: dict[frozenset[str], Lexicon] = {}
+_choosing = threading.Lock()
 
 
 def meanings_of(texts: Texts, stopwords: frozenset[str]) -> Meanings:
-    lexicon = _lexicons.get(stopwords)
-    if lexicon is None or len(lexicon) > _MOST_FORMS:
-        lexicon = _lexicons[stopwords] = Lexicon(stopwords)
-    packed = np.fromiter(map(lexicon.__getitem__, texts.forms), np.int64, len(texts.forms))
-    flags = (packed >> 2 * _CODE_BITS).astype(np.uint8)
-    first = (packed >> _CODE_BITS & _CODE_MASK).astype(np.int32)
-    is_part = (flags & PART) > 0
-    spellings = (packed & _CODE_MASK).astype(np.int32)
-    return Meanings(lexicon, flags, np.where(is_part, 0, first), spellings, np.where(is_part, first, -1))
+    with _choosing:
+        lexicon = _lexicons.get(stopwords)
+        if lexicon is None or len(lexicon) > _MOST_FORMS:
+            lexicon = _lexicons[stopwords] = Lexicon(stopwords)
+    flags, first, spellings = np.ascontiguousarray(lexicon.look_up(texts.distinct).T)
+    is_part = (flags & PART) > 0  # The parts have the codes from 1 on.
+    return Meanings(lexicon, flags.astype(np.uint8), first * ~is_part, spellings, first * is_part - 1)
