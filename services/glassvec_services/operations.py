@@ -3,12 +3,12 @@
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import partial
+from typing import TYPE_CHECKING
 
 from glassvec.broker.reading import Reader
-from glassvec.broker.sending import Sender
 from glassvec.broker.topics import ensure_topics, home_of
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
@@ -18,6 +18,9 @@ from glassvec.store.connection import AnotherDeployment, Store
 from glassvec.store.control import Control, Reembedding
 from glassvec.store.state import Published, model_key, model_state, partition_states
 from glassvec_services.service import PASSING, open_store
+
+if TYPE_CHECKING:
+    from glassvec.judging.labels import Label
 
 _PATIENCE_SECONDS = 45
 _ROLL_CALL_SECONDS = 3
@@ -94,15 +97,14 @@ class Operator:
         entries = (Articles(self.store, p, self._origin.partitions).entries(some) for p, some in chosen.items())
         return sorted(set(pmids) - {pmid for found in entries for pmid, entry in found.items() if entry.digest})
 
-    def label(self, answers: Mapping[tuple[str, str], bool | None]) -> None:
+    def label(self, new: "Iterable[Label]") -> None:
         """Keep the labels, and return once subscribers have lost the pairs that they refuse."""
-        from glassvec.broker.labels import label_messages  # It loads numba, which no other request needs.
+        from glassvec.broker.labels import Labels  # It loads the tokenizer, which no other request needs.
 
-        with closing(Sender(self._deployment)) as sender, closing(Reader(self._deployment, "labels")) as reader:
-            sender.send(label_messages(answers))
-            end = reader.ends()[0]
+        with closing(Labels(self._deployment)) as labels:
+            labels.add(new)
         try:
-            self._wait("withdraw", lambda: int(model_state(self.store).labels < end), "refresher")
+            self._wait("withdraw", lambda: int(model_state(self.store).labels < labels.position), "refresher")
         except GlassvecError as error:
             raise GlassvecError(f"The labels are kept, but not applied yet. {error}") from None
 

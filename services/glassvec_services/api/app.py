@@ -6,12 +6,12 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from glassvec_services.api import standing, terms, texts
+from glassvec_services.api import highlight, judging, standing, terms, texts
 from glassvec_services.api.access import Access, Gate
 from glassvec_services.api.context import Context
 from glassvec_services.api.errors import RESPONSES, handle_errors
 
-ROUTERS = [terms.router, texts.router, standing.router]
+ROUTERS = [terms.router, texts.router, highlight.router, judging.router, standing.router]
 """A route that changes anything depends on `access.may_write`."""
 
 

@@ -1,35 +1,51 @@
 """The commands about your own labels of synonym pairs."""
 
+import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from glassvec.errors import GlassvecError
 from glassvec_services.cli.options import SERVERS, Servers
 from glassvec_services.cli.terminal import progress, say
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from glassvec.broker.labels import Labels
+    from glassvec.judging.label_file import LabelFile
+    from glassvec.judging.labels import Label
+
+Beside = Annotated[
+    Path | None, Parameter(help="A model folder, whose labels are in DIR.labels.csv. By default, the running service.")
+]
 
 
-def label(file: Path, /, *, servers: Servers = SERVERS) -> None:
-    """Give the running service your own judgements of pairs. Noes apply at once, the rest at the next refresh.
+def label(file: Path, /, *, model: Beside = None, servers: Servers = SERVERS) -> None:
+    """Add your own judgements of pairs. Refusals apply at once, the rest at the next refresh.
 
     Parameters
     ----------
     file
-        A table of two terms and a yes or no.
+        A table of two terms and yes, no or antonyms, and perhaps a judge column.
     """
-    from glassvec.synonyms.user_labels import answers_in, read_labels
+    from glassvec.synonyms.user_labels import read_judged
 
-    if not (answers := answers_in(read_labels(file))):
+    if not (found := read_judged(file)):
         raise GlassvecError(f"{file} holds no labels.")
-    _send(answers, servers)
-    say(f"{len(answers):,} labels are kept. Refused pairs are withdrawn, and the next refresh uses the rest.")
+    then = _add(found, model, servers)
+    say(f"{len(found):,} labels are kept. Refused pairs are withdrawn, and {then} uses the rest.")
 
 
-def block(term: str, other: str, /, *, undo: bool = False, servers: Servers = SERVERS) -> None:
-    """Withdraw a pair from subscribers at once, and never publish it again.
+def labels(*, model: Beside = None, servers: Servers = SERVERS) -> None:
+    """Print every judge's labels as CSV, which `label` and `build --labels` read."""
+    from glassvec.judging.label_file import as_table
+
+    sys.stdout.buffer.write(as_table(current_labels(model, servers)))
+
+
+def block(term: str, other: str, /, *, undo: bool = False, model: Beside = None, servers: Servers = SERVERS) -> None:
+    """Withdraw a pair from subscribers at once, whatever its judges say, and never publish it again.
 
     Parameters
     ----------
@@ -38,23 +54,42 @@ def block(term: str, other: str, /, *, undo: bool = False, servers: Servers = SE
     other
         The pair's other term.
     undo
-        Instead, forget the pair's label. The next refresh scores it like any other.
+        Instead, take the block back. The pair's judges decide again, or else its score at the next refresh.
     """
-    from glassvec.synonyms.candidates import in_order
-    from glassvec.synonyms.forms import as_term
+    from glassvec.judging.labels import Label
 
-    terms = in_order(as_term(term), as_term(other))
-    if not terms[0] or terms[0] == terms[1]:
-        raise GlassvecError("Name two different terms.")
-    _send({terms: None if undo else False}, servers)
-    say(f"{' | '.join(terms)} {'has no label now' if undo else 'is blocked'}.")
+    blocked = Label.of(term, other, None if undo else "no")
+    _add([blocked], model, servers)
+    say(f"{blocked.term1} | {blocked.term2} is {'not blocked now' if undo else 'blocked'}.")
 
 
-def _send(answers: "Mapping[tuple[str, str], bool | None]", servers: Servers) -> None:
+def current_labels(model: Path | None, servers: Servers) -> "Labels | LabelFile":
+    """Those of a model folder, or of the running service."""
+    from glassvec.broker.labels import Labels
+
+    with closing(_file_of(model) if model else Labels(servers.running(otherwise="give --model DIR"))) as found:
+        found.catch_up()
+    return found
+
+
+def _file_of(model: Path) -> "LabelFile":
+    from glassvec.judging.label_file import LabelFile
+    from glassvec.model import folder
+
+    folder.load(model)  # A mistyped name must not start a file of its own.
+    return LabelFile(model)
+
+
+def _add(new: "list[Label]", model: Path | None, servers: Servers) -> str:
+    """Returns what will use them."""
+    if model:
+        (file := _file_of(model)).add(new)
+        return f"`build --labels {file.path}`"
     from glassvec_services.operations import Operator
 
-    with closing(Operator(servers.running(), progress)) as operator:
-        operator.label(answers)
+    with closing(Operator(servers.running(otherwise="give --model DIR"), progress)) as operator:
+        operator.label(new)
+    return "the next refresh"
 
 
-COMMANDS = label, block
+COMMANDS = label, labels, block

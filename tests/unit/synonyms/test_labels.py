@@ -49,7 +49,7 @@ def test_a_file_as_people_save_it(read, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a\tb\t1\nc\td\tmaybe\n", "line 2: the label must be 1, 0, yes or no, not 'maybe'"),
+        ("a\tb\t1\nc\td\tmaybe\n", "line 2: the label must be 1, 0, yes, no or antonyms, not 'maybe'"),
         ("tumor\ttumors\n", "line 1: the label must be"),
         ("term1\tterm2\tprobability\tkind\ntumor\ttumors\t0.98\tsame-stem\n", "line 1: the label must be"),
         ("a\t--\t1\n", "line 1: a term is missing"),
