@@ -38,16 +38,18 @@ class Labels(LabelSet):
         self._deployment, self._reader = deployment, Reader(deployment, "labels")
 
     def catch_up(self) -> None:
-        end = self._reader.readable_ends()[0]
-        for messages in self._reader.read({0: self.position}, {0: end}):
-            self.apply(filter(None, (from_message(message.key, message.value) for message in messages)))
-        self.position = end
+        self._read_to(self._reader.readable_ends()[0])
 
     def add(self, labels: Iterable[Label]) -> None:
         """Return once the broker has them, and they have been read back."""
         with closing(Sender(self._deployment)) as sender:
             sender.send(map(as_message, labels))
-        self.catch_up()
+        self._read_to(self._reader.ends()[0])
 
     def close(self) -> None:
         self._reader.close()
+
+    def _read_to(self, end: int) -> None:
+        for messages in self._reader.read({0: self.position}, {0: end}):
+            self.apply(filter(None, (from_message(message.key, message.value) for message in messages)))
+        self.position = end

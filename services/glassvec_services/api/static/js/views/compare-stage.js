@@ -10,15 +10,16 @@ const SIDES = ["first", "second"];
 const NAMED_SOURCES = 5;
 
 export function stage(found, highlights, kind, wanted, onchoose, signal) {
-  const dimensions = kind === "search" ? found.search_terms : byLesserWeight(found.implicit_terms);
+  const dimensions = found[`${kind}_terms`].toSorted((a, b) => b.first * b.second - a.first * a.second);
   const sides = [found.a, found.b].map((article, at) =>
     side({ ...article, ...highlights[at] }, SIDES[at], `${at ? "Second" : "First"} ${article.pmid ? "article" : "text"}`));
-  const top = Math.max(...dimensions.flatMap(({ first, second }) => [first, second]));
-  const rows = dimensions.map((dimension) => row(dimension, top, () => {
+  // Each side has its own scale, because a longer text has greater implicit weights.
+  const tops = SIDES.map((name) => Math.max(...dimensions.map((dimension) => dimension[name])));
+  const rows = dimensions.map((dimension) => row(dimension, tops, () => {
     choose(dimension.term);
     onchoose(dimension.term);
   }));
-  const bars = h("fieldset", { class: "bars" }, h("legend", { class: "unseen" }, "Shared dimensions"), rows);
+  const bars = h("div", { class: "bars", role: "radiogroup", "aria-label": "Shared dimensions" }, rows);
   const score = kind === "search" ? found.search : found.implicit_cosine;
   const element = h("div", { class: "stage" },
     h("section", { class: "between" },
@@ -46,21 +47,17 @@ export function stage(found, highlights, kind, wanted, onchoose, signal) {
   return element;
 }
 
-/** The weighted score counts a phrase double or treble, which would put short bars above long ones. */
-const byLesserWeight = (dimensions) =>
-  dimensions.toSorted((a, b) => Math.min(b.first, b.second) - Math.min(a.first, a.second));
-
 function nothingShared(highlights) {
   const unknown = SIDES.filter((_, at) => !Object.keys(highlights[at].dimensions).length);
   return unknown.length ? `The model knows no word of the ${unknown.join(" or the ")} text.` : "They share no dimension.";
 }
 
-function row({ term, first, second }, top, onchange) {
+function row({ term, first, second }, tops, onchange) {
   const weights = `${first.toPrecision(3)} in the first, ${second.toPrecision(3)} in the second`;
-  const bar = (name, weight) => h("span", { class: `bar ${name}`, "--size": weight / top });
+  const bar = (at, weight) => h("span", { class: `bar ${SIDES[at]}`, "--size": weight / tops[at] });
   return h("label", { title: `${term}: ${weights}` },
     h("input", { type: "radio", name: "dimension", value: term, class: "unseen", "aria-label": `${term}: ${weights}`, onchange }),
-    bar("first", first), h("span", { class: "term" }, term), bar("second", second));
+    bar(0, first), h("span", { class: "term" }, term), bar(1, second));
 }
 
 function side(article, name, title) {

@@ -2,7 +2,9 @@
 
 import { fill, svg } from "../dom.js";
 
-const THREADS = 6;
+const THREADS = 5;
+const GUTTER = 66; // Pixels from a bar to the text, within which a thread bends.
+const RULE = 0.7; // From the middle of a mark to its lower edge, in ems.
 
 /** Returns the function that draws them again. */
 export function threads(stage, bars, signal) {
@@ -16,12 +18,14 @@ export function threads(stage, bars, signal) {
     if (!(y > frame.top && y < frame.bottom && origin.width)) return fill(canvas);
     const point = (left, top) => `${left - origin.left} ${top - origin.top}`;
     fill(canvas, [["first", row.left, "right"], ["second", row.right, "left"]].map(([side, x, edge]) =>
-      strongest(stage.querySelectorAll(`.article.${side} mark`), y).map(({ box, strength }) => {
-        const [end, level] = [box[edge], box.bottom + 1];
-        const bend = x + Math.sign(end - x) * Math.min(Math.abs(end - x), 72);
+      strongest(stage.querySelectorAll(`.article.${side} mark`), x, y, edge).map(({ end, level, strength }) => {
+        const bend = x + Math.sign(end - x) * Math.min(Math.abs(end - x), GUTTER);
         const middle = (x + bend) / 2;
-        const d = `M${point(x, y)}C${point(middle, y)} ${point(middle, level)} ${point(bend, level)}L${point(end, level)}`;
-        return svg("path", { class: side, d, "--strength": strength });
+        const d = `M${point(x, y)}C${point(middle, y)} ${point(middle, level)} ${point(bend, level)}`;
+        return [ // Under other words it is dotted, so that it does not seem to underline them.
+          svg("path", { class: side, d, "--strength": strength }),
+          svg("path", { class: `leader ${side}`, d: `M${point(bend, level)}L${point(end, level)}`, "--strength": strength }),
+        ];
       })));
   }
 
@@ -32,13 +36,15 @@ export function threads(stage, bars, signal) {
   return draw;
 }
 
-/** For each of the strongest words, its place that is nearest the height `y`. */
-function strongest(marks, y) {
-  const places = [...marks].map((mark) => ({
+/** For each of the strongest words, the place that needs the shortest thread. Running under text counts double. */
+function strongest(marks, x, y, edge) {
+  const places = [...marks].flatMap((mark) => [...mark.getClientRects()].map((box) => ({
     word: mark.dataset.word,
     strength: Number(mark.style.getPropertyValue("--strength")),
-    box: mark.getClientRects()[0],
-  })).filter(({ box }) => box);
-  places.sort((a, b) => b.strength - a.strength || Math.abs(a.box.top - y) - Math.abs(b.box.top - y));
+    end: box[edge],
+    level: box.top + box.height / 2 + RULE * parseFloat(getComputedStyle(mark).fontSize) - 1,
+  })));
+  const length = ({ end, level }) => 2 * Math.abs(end - x) + Math.abs(level - y);
+  places.sort((a, b) => b.strength - a.strength || length(a) - length(b));
   return [...Map.groupBy(places, ({ word }) => word).values()].slice(0, THREADS).map(([nearest]) => nearest);
 }

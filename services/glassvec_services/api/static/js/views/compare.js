@@ -8,7 +8,7 @@ import { list, number } from "../format.js";
 import { empty, region } from "../region.js";
 import { stage } from "./compare-stage.js";
 
-const KINDS = [["implicit", "Implied topics"], ["search", "Search vector"]];
+const KINDS = [["implicit", "Implicit vector"], ["search", "Search vector"]];
 
 export function compareView() {
   const fields = ["first", "second"].map((side) =>
@@ -20,7 +20,7 @@ export function compareView() {
   const result = region("Comparing…");
   const compare = () => go("compare", { a: fields[0].value.trim(), b: fields[1].value.trim(), kind: shown.kind });
   const element = h("div", { class: "compare" },
-    heading("Why are these two close?", "Every dimension is a term. Choose one to see the words that produced it.",
+    heading("What do two articles share?", "Every dimension is a term. Choose one to see the words that produced it.",
       kinds.element, h("button", { type: "button", onclick: anotherExample }, "Another example")),
     h("form", { class: "pair-form", onsubmit: submitted(compare) },
       fields, h("button", { class: "primary" }, "Compare")),
@@ -75,9 +75,9 @@ function metrics(found) {
   const string = found.common_string.trim();
   const rows = [
     ["Search score", found.search, 2, "From 0 to 1"],
-    ["Implied cosine", found.implicit_cosine, 2, "From 0 to 1"],
-    ["Implied, shared", found.implicit_shared, 0, "Dimensions in common"],
-    ["Implied, weighted", found.implicit_weighted, 0, "Longer terms count more"],
+    ["Implicit cosine", found.implicit_cosine, 2, "From 0 to 1"],
+    ["Implicit, shared", found.implicit_shared, 0, "Dimensions in common"],
+    ["Implicit, weighted", found.implicit_weighted, 0, "Longer terms count more"],
     ["Paragraph vectors", found.pvtopic, 2, "Their cosine"],
     ["Title words", found.shared_title_words, 0, some(found.title_words)],
     ["Rare terms", found.shared_rare_terms, 0, some(found.rare_terms)],

@@ -12,7 +12,7 @@ export const answersOf = ({ answers }) =>
   h("span", { class: "answers" }, Object.entries(answers).map(([judge, answer]) =>
     h("span", { class: `tag ${answer === "yes" ? "yes" : "no"}` }, `${judge || "the operator"}: ${answer}`)));
 
-export function caseOf({ term1, term2, sets, needed, sample, judged }, actions) {
+export function caseOf({ term1, term2, sets, needed, sample, judged }, actions, signal) {
   const answers = sets.map(() => null);
   const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
   const keyed = (label, key, answer) =>
@@ -24,7 +24,7 @@ export function caseOf({ term1, term2, sets, needed, sample, judged }, actions) 
   const abstracts = h("div", { class: "abstracts" });
   const question = h("h2", { tabindex: -1, "data-focus": true }, "Could ", h("mark", { class: "first" }, term1),
     " replace ", h("mark", { class: "second" }, term2), sets.length ? " in the second abstract?" : " in a search?");
-  const element = h("section", { class: "case", tabindex: -1, onkeydown: shortcut },
+  const element = h("section", { class: "case" },
     h("div", { class: "card desk" },
       h("div", { class: "line" }, question,
         h("div", { class: "tools" }, h("a", { href: actions.swapLink }, "Swap the terms"), button("Skip", actions.skip))),
@@ -36,24 +36,26 @@ export function caseOf({ term1, term2, sets, needed, sample, judged }, actions) 
           button("Antonyms", () => answerAll("antonyms")))),
       tally, outcome),
     abstracts);
-  let at = 0, saving = false;
+  let at = 0, saving = false, hasSaved = false;
 
-  function shortcut(event) {
-    const answer = { y: "yes", n: "no" }[event.key.toLowerCase()];
-    if (answer && sets.length && !(event.repeat || event.ctrlKey || event.metaKey || event.altKey)) answerSet(answer);
+  function shortcut({ key, target, repeat, ctrlKey, metaKey, altKey }) {
+    if (repeat || ctrlKey || metaKey || altKey || target.matches("input:not([type=radio])")) return;
+    const answer = { y: "yes", n: "no" }[key?.toLowerCase()];
+    if (answer && sets.length) answerSet(answer);
   }
 
   function turnTo(step) {
     at = step;
     steps[at].control.checked = true;
     const hadFocus = abstracts.contains(document.activeElement);
-    fill(abstracts, [["first", "The nearest with"], ["second", "Without it, but with"]].map(([side, how], place) => {
-      const card = articleCard(sets[at][side], side, `${how} “${place ? term2 : term1}”`);
+    fill(abstracts, [["first", `The nearest abstract with “${term1}”`], ["second", `An abstract with only “${term2}”`]].map(([side, name]) => {
+      const card = articleCard(sets[at][side], side, name);
       const marks = (spans) => spans.map((span) => ({ span, strength: 1 }));
       card.mark(marks(sets[at][side].in_title), marks(sets[at][side].in_abstract));
       return card.element;
     }));
     if (hadFocus) question.focus();
+    if (element.getBoundingClientRect().top < 0) element.scrollIntoView();
   }
 
   const given = (answer) => answers.filter((one) => one === answer).length;
@@ -90,10 +92,9 @@ export function caseOf({ term1, term2, sets, needed, sample, judged }, actions) 
     try {
       const now = await actions.save(answer);
       if (!now) return failed("Fill in the fields above first.");
-      if (answer) return showLabel(now, `Saved as ${VERDICTS[answer]}.`).focus();
-      answers.fill(null);
-      showAnswers();
-      if (sets.length) turnTo(0);
+      [judged, hasSaved] = [now, true];
+      if (answer) return showLabel(`Saved as ${VERDICTS[answer]}.`).focus();
+      begin();
       fill(outcome, h("p", {}, "Your label is taken back."));
       question.focus();
     } catch (error) {
@@ -104,21 +105,33 @@ export function caseOf({ term1, term2, sets, needed, sample, judged }, actions) 
   }
 
   /** The others' answers show only after one's own, so that they do not sway it. Returns the button that goes on. */
-  function showLabel(now, news) {
+  function showLabel(news) {
     const next = button("Next pair", actions.next, { class: "primary" });
-    const others = Object.keys(now.answers).length > 1;
+    const others = Object.keys(judged.answers).length > 1;
     fill(outcome,
-      h("p", {}, h("strong", {}, news), others && [answersOf(now), `Together: ${VERDICTS[now.synonyms ? "yes" : "no"]}.`]),
+      h("p", {}, h("strong", {}, news), others && [answersOf(judged), `Together: ${VERDICTS[judged.synonyms ? "yes" : "no"]}.`]),
       h("div", { class: "tools" }, button("Take it back", () => saving || save(null)), next));
     return next;
   }
 
-  showAnswers();
-  if (sets.length) turnTo(0);
-  else fill(abstracts, empty(sample
-    ? `The sample of ${count(sample, "article")} has no abstracts to show for this pair. Answer from the terms alone, or skip it.`
-    : "This server has a model but no articles. Start it with --articles to see abstracts, or answer from the terms alone."));
-  const judge = actions.judge();
-  if (judge && Object.hasOwn(judged.answers, judge)) showLabel(judged, `You judged them ${VERDICTS[judged.answers[judge]]}.`);
+  function begin() {
+    hasSaved = false;
+    answers.fill(null);
+    showAnswers();
+    if (sets.length) turnTo(0);
+    const judge = actions.judge();
+    if (judge && Object.hasOwn(judged.answers, judge)) showLabel(`You judged them ${VERDICTS[judged.answers[judge]]}.`);
+    else fill(outcome);
+  }
+
+  if (!sets.length) {
+    fill(abstracts, empty(sample
+      ? `The sample of ${count(sample, "article")} has no abstracts to show for this pair. Answer from the terms alone, or skip it.`
+      : "This server has a model but no articles. Start it with --articles to see abstracts, or answer from the terms alone."));
+  }
+  begin();
+  addEventListener("keydown", shortcut, { signal });
+  // The next judge starts afresh. One who only now gives a name keeps the answers that wait for it.
+  actions.onNewJudge(() => (hasSaved || !answers.some(Boolean)) && !outcome.querySelector(".failure") && begin());
   return element;
 }

@@ -53,7 +53,8 @@ export function judgeView() {
         next: () => go("judge"),
         skip: () => (skipped.add(key(found)), go("judge")),
         swapLink: link("judge", { a, b, swap: params.swap ? null : "1" }),
-      });
+        onNewJudge: (act) => name.addEventListener("change", act, { signal }),
+      }, signal);
     });
     showOverview = () => overview.load(signal, async () => {
       const [status, labels, waiting] = await Promise.all([
@@ -70,7 +71,9 @@ export function judgeView() {
 
 function remembered(storage, key, attributes) {
   const name = `glassvec-${key}`;
-  return h("input", { ...attributes, value: storage.getItem(name), oninput: ({ target }) => storage.setItem(name, target.value) });
+  const input = h("input", { ...attributes, oninput: () => storage.setItem(name, input.value) });
+  input.value = storage.getItem(name);
+  return input;
 }
 
 const pairLink = ({ term1, term2 }) => h("a", { href: link("judge", { a: term1, b: term2 }) }, `${term1} · ${term2}`);

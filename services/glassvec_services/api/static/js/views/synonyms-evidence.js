@@ -25,15 +25,15 @@ export function evidenceOf({ term1, term2, probability, evidence }) {
     [articles.alternatives, "as alternatives, with “or” or a slash"],
     [articles.listed, "in a list, as authors do with different things"],
   ].filter(([times]) => times).map(([times, way]) => `In ${number(times)} they stand ${way}.`);
-  const alike = [["cosine", "their articles’ subjects"], ["same neighbours", "the words beside them"]]
-    .filter(([name]) => measures[name] != null).map(([name, what]) => `${number(measures[name], 2)} in ${what}`);
+  const alike = [["cosine", "the subjects of their articles"], ["same neighbours", "the words beside them"]]
+    .filter(([name]) => measures[name] != null).map(([name, what]) => `${number(measures[name], 2)} for ${what}`);
   const sentences = [
     probability === 1 && `A label accepted this pair. Its own probability is ${number(evidence.probability, 2)}.`,
     `“${term1}” is in ${count(terms.articles[0], "article")}, and “${term2}” in ${number(terms.articles[1])}.`,
     articles.together
-      ? `Both are in ${count(articles.together, "article")}, and in one sentence in ${number(articles["in one sentence"])}. ${ways.join(" ")}`
+      ? `They meet in ${count(articles.together, "article")}, in ${number(articles["in one sentence"])} of them within a sentence. ${ways.join(" ")}`
       : "No article has both.",
-    alike.length && `Where 1 is the same, they agree ${list(alike)}.`,
+    alike.length && `Their likeness, out of 1, is ${list(alike)}.`,
   ];
   return [
     h("ul", {}, sentences.filter(Boolean).map((sentence) => h("li", {}, sentence))),

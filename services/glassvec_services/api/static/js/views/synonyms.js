@@ -17,7 +17,7 @@ export function synonymsView() {
   const box = searchBox("synonym-completions", (q) => go("synonyms", { q }));
   const [result, refresh] = [region(), region()];
   const element = h("div", { class: "synonyms" },
-    heading("What else should a search find?", "The probability is that someone who searches for one term wants the other’s articles too."),
+    heading("What else should a search find?", "Each pair has a probability: would someone who searches for one term want the other’s articles too?"),
     h("div", { class: "toolbar" }, box.element),
     h("div", { class: "with-aside" }, result.element, h("aside", {}, refresh.element)));
 
