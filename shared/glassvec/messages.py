@@ -18,9 +18,9 @@ VECTOR_TOPICS: dict[VectorKind, Topic] = {
 Reason = Literal["malformed", "superseded", "no_abstract", "too_short", "no_known_terms"]
 EXPLANATIONS: dict[Reason, str] = {
     "superseded": "A later record of this PMID already stands.",
-    "no_abstract": "A vector needs an abstract.",
-    "too_short": "A vector needs 25 words of title and abstract.",
-    "no_known_terms": "None of its words has a vector in the model. It is tried again with each new model.",
+    "no_abstract": "An implicit vector needs an abstract.",
+    "too_short": "An implicit vector needs 25 words of title and abstract.",
+    "no_known_terms": "The model knows none of its words. It is tried again with each new model.",
 }
 
 FORWARDED = "glassvec-forwarded-from"
@@ -40,10 +40,13 @@ def pmid_key(pmid: int) -> bytes:
     return b"%d" % pmid
 
 
-def reject(reason: Reason, pmid: int | None, partition: int, offset: int, detail: str = "") -> Message:
-    """`partition` and `offset` are the record's place in the records topic."""
+def reject(
+    reason: Reason, pmid: int | None, partition: int, offset: int, detail: str = "", kind: VectorKind | None = None
+) -> Message:
+    """`partition` and `offset` are the record's place in the records topic. With no `kind` it concerns them all."""
     value = {
         "pmid": pmid,
+        "kind": kind,
         "reason": reason,
         "detail": detail or EXPLANATIONS[reason],
         "source": {"partition": partition, "offset": offset},

@@ -6,6 +6,7 @@ import signal
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import cycle
 
 import psutil
 from kafka import KafkaAdminClient
@@ -39,6 +40,7 @@ class Arena:
         self.stack, self.cluster, self.store = stack, cluster, cluster.store
         self.rng, self.load = random.Random(seed), Load(cluster, seed)
         self.processes = []
+        self._kinds = cycle([("--pvtopic", cluster.pvtopic(seed)), (), ("--vectors", "implicit")])
         self.struck, self.checks = Counter(), 0
 
     def close(self):
@@ -64,7 +66,8 @@ class Arena:
         self.checks += 1
 
     def start(self, role):
-        arguments = ("--refresh-every", ONLY_ON_REQUEST) if role == "refresher" else ()
+        """Workers differ in the kinds that they send, so kinds go on and off as partitions change hands."""
+        arguments = ("--refresh-every", ONLY_ON_REQUEST) if role == "refresher" else next(self._kinds)
         self.processes.append(launch(self.cluster, role, *arguments))
         return self.processes[-1]
 

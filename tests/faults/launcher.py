@@ -78,6 +78,8 @@ def _end_with_the_test():
 
 
 def _spring(folder: Path, role, moment):
+    if moment.startswith("batch "):
+        (folder / f"{os.getpid()}.last").write_text(moment)
     for trap in (folder / "traps").glob(f"{role}|{moment}|*"):
         try:
             trap.rename(folder / f"{trap.name}|{os.getpid()}")

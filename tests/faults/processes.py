@@ -7,6 +7,7 @@ from glassvec.records.codec import encode
 from glassvec.store.control import Control, Reembedding
 from glassvec.store.state import model_state
 from tests.faults.messages import misplace
+from tests.support.cluster import eventually
 
 _STEPS = [
     "count words",
@@ -97,11 +98,15 @@ def two_leaders(arena):
 
 
 def worker_joins_and_another_leaves(arena):
+    """It is told to leave in the middle of a batch, and finishes it."""
     arena.until_whole()
-    leaving = arena.rng.choice([process for process in arena.processes if process.name == "worker"])
     arena.start("worker")
     arena.until_whole()
+    pid = eventually(arena.trap("worker", "batch planned", "SIGTERM").victim)
+    leaving = next(process for process in arena.processes if process.pid == pid)
+    leaving.join(60)
     assert arena.end(leaving) == 0
+    assert (arena.cluster.folder / f"{pid}.last").read_text() == "batch stored"
     arena.until_whole()
     arena.struck["worker joined, another left"] += 1
 

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, nullcontext
 
 from glassvec.arrays import pack
 from glassvec.broker.reading import Reader
+from glassvec.messages import VECTOR_TOPICS
 from glassvec.store.control import Control
 from glassvec.store.models import from_published
 from glassvec.store.state import model_state
@@ -178,7 +179,7 @@ def _keep_model(arena):
 
 def _ends(arena):
     ends = []
-    for topic in ("vectors", "synonyms", "terms", "models", "rejects"):
+    for topic in (*VECTOR_TOPICS.values(), "synonyms", "terms", "models", "rejects"):
         with closing(Reader(arena.cluster.deployment, topic)) as reader:
             ends.append(reader.ends())
     return ends

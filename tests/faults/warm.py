@@ -2,8 +2,11 @@
 
 from glassvec import batch
 from glassvec.embedding import embed
+from glassvec.messages import VECTOR_KINDS
 from glassvec.model.settings import ModelSettings
-from tests.support.corpora import make_records
+from tests.support.corpora import make_pvtopic, make_records
 
 _corpus = batch.Corpus([make_records(200, seed=0)])
-list(embed(batch.build(_corpus.job(ModelSettings())).model, *_corpus.articles(_corpus.segments[0])))
+_model = batch.build(_corpus.job(ModelSettings())).model
+for _kind in VECTOR_KINDS:
+    list(embed(make_pvtopic(0) if _kind == "pvtopic" else _model, *_corpus.articles(_corpus.segments[0]), _kind))

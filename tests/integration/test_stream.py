@@ -14,13 +14,15 @@ from kafka import KafkaProducer
 from prometheus_client.parser import text_string_to_metric_families
 
 from glassvec.deployment import TOPICS
+from glassvec.messages import VECTOR_TOPICS
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
-from tests.support.cluster import Cluster, json_lines
+from tests.support.cluster import Cluster, eventually, json_lines
 from tests.support.corpora import make_records
 from tests.support.nlm import write_nlm_xml
 
 FIRST = make_records(600, seed=1)
+VECTORS = list(VECTOR_TOPICS.values())
 _unused = count(10_000, 1000)
 
 
@@ -28,14 +30,16 @@ _unused = count(10_000, 1000)
 def service(servers, tmp_path_factory):
     with closing(Cluster(servers, tmp_path_factory.mktemp("stream"))) as cluster:
         cluster.run("refresh", "--hold")
-        for role in ("worker", "worker", "refresher"):
-            cluster.start(role)
+        cluster.trained = cluster.pvtopic(seed=0)
+        for _ in range(2):
+            cluster.start("worker", "--pvtopic", cluster.trained)
+        cluster.start("refresher")
         cluster.wait_for_workers(2)
         cluster.feed(FIRST)
         cluster.catch_up()
-        cluster.before_first_model = cluster.messages("vectors")
+        cluster.before_first_model = [cluster.messages(topic) for topic in VECTORS]
         cluster.run("refresh", "--resume")
-        cluster.after_first_model = cluster.messages("vectors")
+        cluster.after_first_model = [cluster.messages(topic) for topic in VECTORS]
         yield cluster
 
 
@@ -44,14 +48,19 @@ def new_articles(n):
     return make_records(n, seed=first, first_pmid=first)
 
 
+def reasons(service, record):
+    return sorted((reject["kind"], reject["reason"]) for reject in history(service, "rejects", record))
+
+
 def history(service, topic, record):
     service.catch_up()
     return [value for key, value in service.messages(topic) if key == str(record.pmid)]
 
 
 def test_articles_from_before_the_first_model_are_each_sent_once(service):
-    assert service.before_first_model == []
-    assert sorted(int(key) for key, _ in service.after_first_model) == [record.pmid for record in FIRST]
+    assert service.before_first_model == [[], [], []]
+    for sent in service.after_first_model:
+        assert sorted(int(key) for key, _ in sent) == [record.pmid for record in FIRST]
     service.check()
 
 
@@ -67,19 +76,21 @@ def test_an_article_is_followed_through_its_life_with_no_refresh(service):
     ):
         service.feed([state])
         service.catch_up()
-    first, second, retracted, deleted = history(service, "vectors", article)
-    assert first["terms"] != second["terms"]
-    assert retracted == second | {"retracted": True}
-    assert deleted is None
+    for topic in VECTORS:
+        first, second, retracted, deleted = history(service, topic, article)
+        assert first["weights"] != second["weights"]
+        assert retracted == second | {"retracted": True}
+        assert deleted is None
 
 
-def test_an_article_that_loses_its_abstract_is_withdrawn_with_the_reason(service):
+def test_an_article_that_loses_its_abstract_loses_only_its_implicit_vector(service):
     (article,) = new_articles(1)
     service.feed([article])
     service.catch_up()
     service.feed([replace(article, abstract="")])
     assert [value is None for value in history(service, "vectors", article)] == [False, True]
-    assert [reject["reason"] for reject in history(service, "rejects", article)] == ["no_abstract"]
+    assert [value is None for value in history(service, "vectors.search", article)] == [False, False]
+    assert reasons(service, article) == [("implicit", "no_abstract")]
 
 
 def test_text_that_the_model_cannot_read_is_rejected_once_and_sent_when_it_can(service):
@@ -88,11 +99,12 @@ def test_text_that_the_model_cannot_read_is_rejected_once_and_sent_when_it_can(s
     articles = [Record(first + n, "Zyx", " ".join(words)) for n in range(12)]
     service.feed(articles[:1])
     service.refresh()
-    assert [reject["reason"] for reject in history(service, "rejects", articles[0])] == ["no_known_terms"]
+    assert reasons(service, articles[0]) == [(kind, "no_known_terms") for kind in sorted(VECTOR_TOPICS)]
     service.feed(articles[1:])
     service.refresh()
     assert set(history(service, "vectors", articles[0])[-1]["terms"]) == {"zyx", *words}
-    assert len(history(service, "rejects", articles[0])) == 1
+    assert set(history(service, "vectors.search", articles[0])[-1]["terms"]) <= {"zyx", *words}
+    assert len(history(service, "rejects", articles[0])) == 3
 
 
 def test_a_late_old_file_undoes_nothing(service):
@@ -100,7 +112,7 @@ def test_a_late_old_file_undoes_nothing(service):
     service.feed([replace(article, nlm_file="pubmed26n1400")])
     service.feed([replace(article, abstract=other.abstract, nlm_file="pubmed26n1399")])
     assert len(history(service, "vectors", article)) == 1
-    assert [reject["reason"] for reject in history(service, "rejects", article)] == ["superseded"]
+    assert reasons(service, article) == [(None, "superseded")]
 
 
 def test_malformed_messages_are_rejected_and_the_stream_goes_on(service):
@@ -202,11 +214,12 @@ def test_a_block_withdraws_a_pair_at_once_and_labels_count_at_the_next_refresh(s
 
 def test_reembed_sends_the_chosen_or_all_with_the_current_model(service):
     model = service.refresh().number
-    before = len(service.messages("vectors"))
+    before = [len(service.received(topic)) for topic in VECTORS]
     assert "999999999" in service.run("reembed", 3, 4, 999_999_999, check=False).stderr
-    assert len(service.messages("vectors")) == before + 2
+    assert [len(service.received(topic)) - 2 for topic in VECTORS] == before
     service.run("reembed")
-    assert {value["model"] for value in dict(service.messages("vectors")).values() if value} == {model}
+    for topic in ("vectors", "vectors.search"):
+        assert {value["model"] for value in dict(service.messages(topic)).values() if value} == {model}
     service.check()
 
 
@@ -232,8 +245,10 @@ def test_commands_use_the_running_model(service, tmp_path):
     (article,) = new_articles(1)
     service.feed([article])
     (tmp_path / "one.jsonl").write_bytes(encode(article))
-    (vector,) = json_lines(service.run("embed", tmp_path / "one.jsonl").stdout)
-    assert [vector] == history(service, "vectors", article)
+    for kind, topic in reversed(VECTOR_TOPICS.items()):
+        options = "--kind", kind, "--pvtopic", service.trained
+        (vector,) = json_lines(service.run("embed", tmp_path / "one.jsonl", *options).stdout)
+        assert [vector] == history(service, topic, article)
     assert len(json_lines(service.run("related", vector["terms"][0], "--top", 3, "--json").stdout)) == 3
 
 
@@ -244,5 +259,11 @@ def test_every_service_has_metrics(service):
         return sum(sample.value for family in families for sample in family.samples if sample.name == name)
 
     published = service.refresh()
-    assert total("worker", "glassvec_vectors_total") == sum(bool(v) for _, v in service.messages("vectors"))
+    assert total("worker", "glassvec_vectors_total") == sum(bool(m.value) for t in VECTORS for m in service.received(t))
+    names = "feed_to_vector_seconds_count", "word_tokens_total", "unknown_word_tokens_total"
+    before = [total("worker", f"glassvec_{name}") for name in names]
+    service.feed([Record(next(_unused), "The 12 patients of a study, and qqq"), Record(next(_unused), "Qqq")])
+    eventually(
+        lambda: [total("worker", f"glassvec_{name}") - n for name, n in zip(names, before, strict=True)] == [1, 4, 2]
+    )
     assert total("refresher", "glassvec_refreshes_total") == published.number

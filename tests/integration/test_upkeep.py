@@ -9,6 +9,8 @@ from kafka import KafkaAdminClient, TopicPartition
 
 from glassvec.arrays import pack, unpack
 from glassvec.errors import GlassvecError
+from glassvec.messages import VECTOR_TOPICS
+from glassvec.records.record import Record
 from glassvec.refresh.job import kept_group
 from glassvec.store.blobs import RedisBlobs, in_one_piece
 from glassvec.store.connection import Origin
@@ -23,7 +25,7 @@ ARTICLES = make_records(1500, seed=3)
 @pytest.fixture(scope="module")
 def service(servers, tmp_path_factory):
     with closing(Cluster(servers, tmp_path_factory.mktemp("upkeep"), partitions=2)) as cluster:
-        cluster.start("worker")
+        cluster.worker = cluster.start("worker")
         cluster.refresher = cluster.start("refresher")
         cluster.feed(ARTICLES)
         cluster.refresh()
@@ -78,6 +80,31 @@ def test_a_hold_keeps_the_model_while_articles_flow_and_the_timer_resumes(servic
     service.run("refresh", "--resume")
     service.feed(make_records(1, seed=5, first_pmid=9001))
     eventually(lambda: len(service.messages("models")) == model + 2)
+
+
+def test_switching_kinds_sends_only_what_is_missing_and_leaves_nothing_stale(service):
+    def counts():
+        return [len(service.received(topic)) for topic in VECTOR_TOPICS.values()]
+
+    def sent_after(options, records=()):
+        """How many messages of each kind a worker with these options sends."""
+        before = counts()
+        service.worker.stop()
+        service.worker = service.start("worker", *options)
+        service.wait_for_workers(1)
+        service.refresh()
+        service.feed(records)
+        service.refresh()
+        service.check()
+        return list(map(int.__sub__, counts(), before))
+
+    articles = service.refresh().summary["articles"]
+    second = {record.pmid: record for records in service.fed for record in records}[2]
+    changes = [Record(1, deleted=True), replace(second, retracted=True)]
+    options = "--vectors", "Implicit, pvtopic", "--pvtopic", service.pvtopic(0)
+    assert sent_after(options, changes) == [2, 2, articles + 2]
+    assert [dict(service.messages("vectors.search"))[pmid] for pmid in "12"] == [None, None]
+    assert sent_after(["--pvtopic", service.pvtopic(1)]) == [0, 1, articles - 1]
 
 
 @pytest.mark.parametrize(

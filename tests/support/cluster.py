@@ -1,6 +1,7 @@
 """A deployment of a test's own on real servers: real processes, and the promises as assertions."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -16,25 +17,28 @@ import orjson
 from glassvec import batch
 from glassvec.arrays import unpack
 from glassvec.broker.reading import Reader, last_values
+from glassvec.broker.topics import home_of
 from glassvec.deployment import Deployment
-from glassvec.embedding import embed
+from glassvec.embedding import eligible, embed
+from glassvec.messages import VECTOR_TOPICS
 from glassvec.model.model import TermModel
 from glassvec.refresh.job import Job
-from glassvec.segments import ELIGIBLE
 from glassvec.store.blobs import RedisBlobs
 from glassvec.store.connection import Store
 from glassvec.store.control import Control
 from glassvec.store.models import from_published, load_model, load_plan
-from glassvec.store.state import model_state
+from glassvec.store.state import model_state, partition_states
 from glassvec.synonyms.pairs import Pair
+from glassvec.training.pvtopic import PvTopic
 from glassvec_services.feed.files import Feed
 from glassvec_services.local.child import Child
 from glassvec_services.operations import Operator
 from tests.support import observed
-from tests.support.corpora import by_text
+from tests.support.corpora import by_text, make_pvtopic
 
 ROOT = Path(__file__).parents[2]
 ONLY_ON_REQUEST = "1e9"
+_MODEL = re.compile(rb'"model":([^,]+)')
 
 
 def glassvec(*arguments, env=None, check=True, **options):
@@ -131,7 +135,7 @@ class Cluster:
     def check(self, *subscribers):
         """After a refresh: the promises hold for everything in `fed`, whether a subscriber sees aborts or not.
 
-        Each of `subscribers` is the vectors that a further one holds, by PMID.
+        Each of `subscribers` is the implicit vectors that a further one holds, by PMID.
         """
         published = model_state(self.store).published
         generation = published.generation
@@ -160,38 +164,58 @@ class Cluster:
         assert seen == ids.items(), "an aborted message gave an id another meaning"
         assert {term["space"] for term in terms} <= {model.space}
         assert model.vocabulary.ids.items() <= ids.items()
-        committed, with_aborted = (self._held_vectors(aborted) for aborted in (False, True))
-        for held in [committed, *(other for other in (with_aborted, *subscribers) if other != committed)]:
-            self._check_vectors(corpus, model, ids, held)
+        states, reasons = partition_states(self.store), defaultdict(set)
+        for _, reject in self.messages("rejects"):
+            reasons[reject["kind"], reject["pmid"]].add(reject["reason"])
+        for kind, topic in VECTOR_TOPICS.items():
+            committed, with_aborted = (self._held_vectors(topic, aborted) for aborted in (False, True))
+            others = [with_aborted, *(subscribers if kind == "implicit" else ())]
+            for held in [committed, *(other for other in others if other != committed)]:
+                if held or any(kind in state.kinds for state in states):
+                    self._check_vectors(kind, corpus, model, ids, held, states, reasons)
 
-    def _held_vectors(self, aborted):
-        last = {(int(m.key), m.partition): m.value for m in self.received("vectors", aborted=aborted)}
+    def pvtopic(self, seed):
+        """The file of a pvtopic model."""
+        model = make_pvtopic(seed)
+        with (self.folder / f"{model.name}.model").open("wb") as file:
+            model.save(file)
+        return file.name
+
+    def _held_vectors(self, topic, aborted):
+        last = {(int(m.key), m.partition): m.value for m in self.received(topic, aborted=aborted)}
         assert len(last) == len(dict(last.keys())), "a key is on two partitions, so it has no last message"
         return {pmid: value for (pmid, _), value in last.items() if value}
 
-    def _check_vectors(self, corpus, current, ids, held):
-        numbers = {pmid: orjson.loads(value)["model"] for pmid, value in held.items()}
-        models = {
-            number: TermModel.from_arrays(unpack((self.folder / f"{number}.model").read_bytes()))
-            for number in set(numbers.values()) - {current.number}
-        } | {current.number: current}
-        for model in models.values():
-            assert model.vocabulary.ids.items() <= ids.items()
-            assert 2 * model.articles >= current.articles, "a vector of a much smaller model was not sent again"
-        reasons = defaultdict(set)
-        for _, reject in self.messages("rejects"):
-            reasons[reject["pmid"]].add(reject["reason"])
+    def _kept_model(self, kind, name):
+        file = self.folder / f"{name}.model"
+        return PvTopic.load(file) if kind == "pvtopic" else TermModel.from_arrays(unpack(file.read_bytes()))
 
-        for name in corpus.segments:
-            segment, live = corpus.articles(name)
-            named = np.array([numbers.get(pmid, current.number) for pmid in segment.pmids.tolist()])
-            starts, terms = current.terms_of(segment.texts, live & (segment.eligibility == ELIGIBLE))
-            assert (current.admitted[terms] <= np.repeat(named, np.diff(starts))).all(), "a new term was missed"
-            for number in np.unique(named[live]).tolist():
-                for index, result in embed(models[number], segment, live & (named == number)):
-                    pmid = int(segment.pmids[index])
+    def _check_vectors(self, kind, corpus, current, ids, held, states, reasons):
+        """Where a partition's owner does not send the kind, a vector may be missing or old, but not of other text."""
+        names = {pmid: orjson.loads(_MODEL.search(value)[1]) for pmid, value in held.items()}
+        latest = [kind in state.kinds and state.trained.get(kind, current.number) for state in states]
+        models = {current.number: current}
+        for name in {*names.values(), *filter(None, latest)} - {current.number}:
+            models[name] = self._kept_model(kind, name)
+            assert kind == "pvtopic" or models[name].vocabulary.ids.items() <= ids.items()
+
+        for segment, live in map(corpus.articles, corpus.segments):
+            pmids = segment.pmids.tolist()
+            due = [latest[home_of(pmid, len(states))] for pmid in pmids]
+            named = np.array([names.get(pmid, name) for pmid, name in zip(pmids, due, strict=True)], object)
+            is_on = live & np.array(list(map(bool, due)))
+            if kind == "pvtopic":
+                assert (named == np.array(due, object))[is_on].all(), "another trained model's vector was left"
+            else:
+                starts, terms = current.terms_of(segment.texts, is_on & eligible(segment, kind))
+                assert (current.admitted[terms] <= np.repeat(named.astype(int), np.diff(starts))).all(), "a new term"
+                for name in set(named[is_on]):
+                    assert 2 * models[name].articles >= current.articles, "a much smaller model's vector was left"
+            for name in filter(None, set(named[live])):
+                for index, result in embed(models[name], segment, live & (named == name), kind):
+                    pmid = pmids[index]
                     if isinstance(result, bytes):
-                        assert held.pop(pmid, None) == result, f"the last message of {pmid} is wrong"
+                        assert held.pop(pmid, None) == result, f"the last {kind} message of {pmid} is wrong"
                     else:
-                        assert result in reasons[pmid], f"{pmid} has no vector and no reason"
-        assert not held, "articles that have no vector were not withdrawn"
+                        assert result in reasons[kind, pmid], f"{pmid} has no {kind} vector and no reason"
+        assert not held, f"articles that have no {kind} vector were not withdrawn"

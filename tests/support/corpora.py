@@ -15,6 +15,7 @@ from glassvec.model.stored import block_name
 from glassvec.records.record import Record
 from glassvec.refresh.job import Job
 from glassvec.refresh.matrix import layout_of
+from glassvec.training.pvtopic import PvTopic
 
 _TOPICS = 30
 _GENERAL = ["patient", "patients", "study", "studies", "cell", "cells", "effect", "risk", "level", "trial"]
@@ -78,6 +79,13 @@ def make_records(n: int, seed: int, first_pmid: int = 1) -> list[Record]:
         title = f"{rng.choice(topic.words).title()} of {topic.phrases[0]} in {topic.phrases[1]}."
         records.append(Record(pmid, title, abstract, year=rng.randint(1990, 2025)))
     return records
+
+
+def make_pvtopic(seed: int) -> PvTopic:
+    """A model of the synthetic articles' words. Its weights are random, which spares the training."""
+    words = sorted({word for record in make_records(200, 0) for word in record.abstract.lower().split()})
+    weights = np.random.default_rng(seed).normal(size=(len(words), 8)).astype(np.float32)
+    return PvTopic(words, np.ones(len(words), np.int64), weights, epochs=10)
 
 
 def blocks_of(job: Job, matrix: str) -> Iterator[Block]:

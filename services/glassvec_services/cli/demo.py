@@ -30,6 +30,7 @@ from glassvec_services.supervisor import supervising
 
 _SHOWN = 12
 _NEVER = 1e9
+_SUBSCRIBED: tuple[Topic, ...] = "vectors", "vectors.search", "synonyms", "models", "rejects"
 
 
 def run_demo(servers: Servers) -> None:
@@ -88,7 +89,7 @@ Week = dict[Topic, list[tuple[bytes | None, bytes | None]]]
 class _Subscriber:
     def __init__(self, deployment: Deployment) -> None:
         self._deployment = deployment
-        self._positions: dict[Topic, dict[int, int]] = {t: {} for t in ("vectors", "synonyms", "models", "rejects")}
+        self._positions: dict[Topic, dict[int, int]] = {topic: {} for topic in _SUBSCRIBED}
 
     def read_new_messages(self) -> Week:
         week: Week = {}
@@ -111,14 +112,15 @@ def _show(label: str, text: str) -> None:
 
 def _show_counts(week: Week, refreshing: float, whole: float) -> None:
     model = _values(week, "models")[-1]
-    vectors = sum(value is not None for _, value in week["vectors"])
-    reasons = Counter(reject["reason"] for reject in _values(week, "rejects"))
+    implicit, search = (sum(value is not None for _, value in week[topic]) for topic in _SUBSCRIBED[:2])
+    reasons = Counter(f"{reject['reason']} ({reject['kind'] or 'any kind'})" for reject in _values(week, "rejects"))
     counts = "{articles:,} articles, {terms:,} terms, {pairs:,} co-occurring pairs".format(**model)
     _show(f"Model {model['model']}", f"{counts}; published and its backlog sent in {refreshing:.1f} s")
-    tombstones = len(week["vectors"]) - vectors
+    tombstones = len(week["vectors"]) + len(week["vectors.search"]) - implicit - search
     _show(
         "Received",
-        f"{vectors:,} vectors ({vectors / whole:,.0f} a second overall) and {tombstones:,} tombstones",
+        f"{implicit:,} implicit and {search:,} search vectors ({(implicit + search) / whole:,.0f} a second overall), "
+        f"and {tombstones:,} tombstones",
     )
     _show("Synonyms", "{synonyms_added:,} pairs added, {synonyms_withdrawn:,} withdrawn".format(**model))
     _show("No vector", ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common()))
@@ -138,8 +140,15 @@ def _show_changes(week: Week, deployment: Deployment) -> None:
     shown = (pairs + _values(week, "synonyms"))[: _SHOWN // 2]
     _show("New pairs", ", ".join("{term1} = {term2} ({probability})".format(**pair) for pair in shown))
     _show("An article", f"PMID {vector['pmid']}: {_title(deployment, vector['pmid'])}")
+    _show_vector("Implicit", "the terms that its terms go with", vector)
+    search = dict(week["vectors.search"])[pmid_key(vector["pmid"])]
+    _show_vector("Search", "of unit length, for dot products with a query's", orjson.loads(search or b""))
+
+
+def _show_vector(label: str, meaning: str, vector: dict[str, Any]) -> None:
+    _show(label, f"{meaning}; the strongest of {len(vector['terms'])} dimensions")
     for term, weight in list(zip(vector["terms"], vector["weights"], strict=True))[:_SHOWN]:
-        print(f"{'':14}{term:<34}{weight:7.2f}  {'#' * round(30 * weight / vector['weights'][0])}")
+        print(f"{'':14}{term:<34}{weight:8.3f}  {'#' * round(30 * weight / vector['weights'][0])}")
 
 
 def _title(deployment: Deployment, pmid: int) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from glassvec.errors import GlassvecError
 from glassvec.messages import VectorKind
 from glassvec.progress import Advance, silent, size_of
-from glassvec_services.cli.options import MODEL, SERVERS, ModelOptions, Servers
+from glassvec_services.cli.options import MODEL, SERVERS, ModelOptions, Servers, load_pvtopic
 from glassvec_services.cli.sources import Folder, Input, found_files, with_model
 from glassvec_services.cli.terminal import progress, say, write_lines
 
@@ -62,23 +62,32 @@ def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
     say("{out}: {articles:,} articles, {terms:,} terms, {synonyms:,} synonym pairs.".format(out=out, **outcome.summary))
 
 
-def embed(*files: Input, kind: VectorKind = "implicit", model: Folder = None, servers: Servers = SERVERS) -> None:
+def embed(
+    *files: Input,
+    kind: VectorKind = "implicit",
+    model: Folder = None,
+    pvtopic: Path | None = None,
+    servers: Servers = SERVERS,
+) -> None:
     """Print the vector of each article in files as JSON Lines, as subscribers receive it.
 
     Parameters
     ----------
     kind
         The kind of vector.
+    pvtopic
+        For --kind pvtopic: a model from `glassvec train pvtopic`. No other model is then needed.
     """
     from glassvec import embedding
     from glassvec.batch import Corpus
     from glassvec.parallel import in_threads
 
-    found, loaded = found_files(files), with_model(model, servers, lambda stored: stored.model)
+    found = found_files(files)
+    loaded = load_pvtopic(pvtopic) if kind == "pvtopic" else with_model(model, servers, lambda stored: stored.model)
     corpus = Corpus.read(found, progress, need_pmid=False)
 
     def results_of(name: "SegmentName") -> list[bytes | str]:
-        return [result for _, result in embedding.embed(loaded, *corpus.articles(name))]
+        return [result for _, result in embedding.embed(loaded, *corpus.articles(name), kind)]
 
     reasons: Counter[str] = Counter()
     with (silent if sys.stdout.isatty() else progress)("embed", len(corpus)) as advance:

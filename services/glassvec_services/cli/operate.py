@@ -138,7 +138,7 @@ def restore(
     from glassvec_services.operations import Operator, start_over
     from glassvec_services.supervisor import supervising
 
-    refresher.settings()  # A bad list is refused before anything is erased.
+    _ = refresher.settings(), worker.kinds  # A bad file is refused before anything is erased.
     with supervising(servers.find() or servers.configured, servers.local_home, say) as supervisor:
         with closing(Store(supervisor.deployment)) as store:
             control = Control(store)

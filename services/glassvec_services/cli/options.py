@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter, validators
 
@@ -15,7 +15,11 @@ from glassvec.model.settings import ModelSettings, Preset
 from glassvec_services.cli.terminal import say
 
 if TYPE_CHECKING:
+    from glassvec.training.pvtopic import PvTopic
     from glassvec_services.endpoint import Endpoint
+    from glassvec_services.worker.vectors import Kinds
+
+_NEEDS_PVTOPIC = "pvtopic vectors need --pvtopic FILE, a model from `glassvec train pvtopic`."
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Positive = Annotated[float, Parameter(validator=validators.Number(gt=0))]
@@ -115,12 +119,34 @@ class RefresherOptions(ModelOptions):
 @Parameter(name="*", group=Group("Vectors", sort_key=2))
 @dataclass(frozen=True, kw_only=True)
 class WorkerOptions:
-    vectors: Literal["implicit", "none"] = "implicit"
-    """The kinds of vector to send."""
+    vectors: str | None = None
+    """The kinds to send, with commas between: implicit, search, pvtopic; or none. By default the first two."""
+    pvtopic: Path | None = None
+    """A model from `glassvec train pvtopic`. It adds pvtopic to the default kinds."""
 
-    @property
-    def kinds(self) -> list[VectorKind]:
-        return [kind for kind in VECTOR_KINDS if kind == self.vectors]
+    def __post_init__(self) -> None:
+        if "pvtopic" in self._named() and not self.pvtopic:
+            raise GlassvecError(_NEEDS_PVTOPIC)
+
+    @cached_property
+    def kinds(self) -> "Kinds":
+        return {kind: load_pvtopic(self.pvtopic) if kind == "pvtopic" else None for kind in self._named()}
+
+    def _named(self) -> list[VectorKind]:
+        names = set((self.vectors or "").lower().replace(",", " ").split())
+        if not names:
+            return [kind for kind in VECTOR_KINDS if kind != "pvtopic" or self.pvtopic]
+        if names != {"none"} and not names <= set(VECTOR_KINDS):
+            raise GlassvecError(f"--vectors takes any of {','.join(VECTOR_KINDS)}, or none: not {self.vectors!r}.")
+        return [kind for kind in VECTOR_KINDS if kind in names]
+
+
+def load_pvtopic(path: Path | None) -> "PvTopic":
+    if path is None:
+        raise GlassvecError(_NEEDS_PVTOPIC)
+    from glassvec.training.pvtopic import PvTopic
+
+    return PvTopic.load(path)
 
 
 @Parameter(name="*", group=Group("Metrics", sort_key=8))

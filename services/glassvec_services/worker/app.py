@@ -8,14 +8,13 @@ import asyncio
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import faust
 
 from glassvec.deployment import Deployment
-from glassvec.messages import VectorKind
 from glassvec_services.endpoint import Endpoint
 from glassvec_services.service import PASSING, Service
 from glassvec_services.tasks import TaskRunner
@@ -23,12 +22,13 @@ from glassvec_services.troubles import RETRY_SECONDS
 from glassvec_services.worker.consumer import Consumer
 from glassvec_services.worker.inbox import Inbox
 from glassvec_services.worker.ingest import Ingest
+from glassvec_services.worker.vectors import Kinds
 
 _SESSION_SECONDS = 10.0
 _STOP_SECONDS = 10
 
 
-def run_worker(deployment: Deployment, endpoint: Endpoint, kinds: Sequence[VectorKind]) -> None:
+def run_worker(deployment: Deployment, endpoint: Endpoint, kinds: Kinds) -> None:
     service, inbox = Service("worker", deployment, endpoint), Inbox()
     ingest, tasks = Ingest(service, inbox, kinds), TaskRunner(service)
     # A thread that leaves a kernel or a socket should not wait 5 ms for the event loop to let go of the GIL.
@@ -57,8 +57,9 @@ async def _serve(service: Service, inbox: Inbox, datadir: str, ingest: Ingest, c
     ingesting, _ = start(ingest.run), start(compute)
     starting = asyncio.create_task(app.start())
     while not (service.stopping.is_set() or errors):
-        await asyncio.sleep(0.25)
-        if reason := app.crash_reason or (starting.done() and starting.exception()) or ingest.stall():
+        service.liveness.progress("the event loop")
+        await asyncio.sleep(0.1)
+        if reason := app.crash_reason or (starting.done() and starting.exception()):
             errors.append(reason)
     service.stopping.set()
     await asyncio.to_thread(ingesting.join, 1 if errors else _STOP_SECONDS)

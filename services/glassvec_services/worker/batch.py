@@ -10,7 +10,7 @@ from glassvec import messages
 from glassvec.broker.reading import Received
 from glassvec.broker.topics import home_of
 from glassvec.errors import InputError
-from glassvec.messages import Message, Reason
+from glassvec.messages import VECTOR_TOPICS, Message, Reason, VectorKind
 from glassvec.records.codec import decode, encode
 from glassvec.records.order import claim, nlm_year, rank_after
 from glassvec.records.record import Record
@@ -34,13 +34,27 @@ class Batch:
     """
     known: set[int] = field(default_factory=set)
     """Those of `changed` for which a subscriber may hold a vector."""
+    timestamps: dict[int, int] = field(default_factory=dict)
+    """By offset."""
     outgoing: list[Message] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)
     reasons: Counter[Reason] = field(default_factory=Counter)
+    vectors: Counter[VectorKind] = field(default_factory=Counter)
+    tombstones: Counter[VectorKind] = field(default_factory=Counter)
 
-    def reject(self, reason: Reason, pmid: int | None, offset: int, detail: str = "") -> None:
-        self.outgoing.append(messages.reject(reason, pmid, self.partition, offset, detail))
+    def reject(
+        self, reason: Reason, pmid: int | None, offset: int, detail: str = "", kind: VectorKind | None = None
+    ) -> None:
+        self.outgoing.append(messages.reject(reason, pmid, self.partition, offset, detail, kind))
         self.reasons[reason] += 1
+
+    def add_vector(self, kind: VectorKind, pmid: int, value: bytes) -> None:
+        self.outgoing.append(Message(VECTOR_TOPICS[kind], messages.pmid_key(pmid), value, self.partition))
+        self.vectors[kind] += 1
+
+    def withdraw(self, kind: VectorKind, pmids: Collection[int]) -> None:
+        self.outgoing += [Message(VECTOR_TOPICS[kind], messages.pmid_key(pmid), None, self.partition) for pmid in pmids]
+        self.tombstones[kind] += len(pmids)
 
     def apply(self, offset: int, record: Record, stored: Entry, baseline: int) -> None:
         pmid, claimed = record.pmid, claim(record)
@@ -84,6 +98,7 @@ def plan_batch(
             batch.outcomes["unchanged"] += 1
         else:
             ours.append((message.offset, record, batch.baseline))
+            batch.timestamps[message.offset] = message.timestamp
     stored = look_up({record.pmid for _, record, _ in ours})
     for offset, record, baseline in ours:
         batch.apply(offset, record, stored.get(record.pmid, _UNSEEN), baseline)

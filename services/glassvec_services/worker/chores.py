@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from glassvec.arrays import Array
 from glassvec.records.order import nlm_year
 from glassvec.records.record import Record
-from glassvec.segments import ELIGIBLE
-from glassvec.store.articles import REJECTED, StoredSegment
+from glassvec.store.articles import Sent, StoredSegment
 from glassvec.store.control import Reembedding
-from glassvec_services.worker.partition import Current, Partition
+from glassvec_services.worker.batch import Batch
+from glassvec_services.worker.partition import Partition
+from glassvec_services.worker.vectors import Current
 
 
 def do_some(partition: Partition, current: Current | None) -> bool:
@@ -45,57 +45,42 @@ def _sweep(partition: Partition, row: int) -> None:
 
 
 def _backlog(partition: Partition, current: Current, row: int) -> None:
-    """Send vectors for articles that have none, hold a newly admitted term, or had a much smaller model."""
-    stored = partition.articles.segment_from(row) if partition.kinds else None
+    kinds = partition.outlets.kinds
+    stored = partition.articles.segment_from(row, kinds) if kinds else None
     place = {"backlog_model": current.model.number, "backlog_row": _after(stored)}
     if stored is None:
         with partition.articles.commit(**place):
             return
-    eligible = stored.live & (stored.segment.eligibility == ELIGIBLE)
-    due = eligible & (stored.sent <= current.published.outdated_through)
-    doubtful = eligible & ~due & (stored.sent < current.model.admitted.max(initial=0))
-    if doubtful.any():
-        starts, ids = current.model.terms_of(stored.segment.texts, doubtful)
-        article = np.repeat(np.arange(len(due)), np.diff(starts))
-        due[article[current.model.admitted[ids] > stored.sent[article]]] = True
-    _send(partition, current, stored, due, "backlog", **place)
+    batch = partition.new_batch()
+    _send(partition, batch, stored, partition.outlets.catch_up(batch, stored, current), "backlog", **place)
 
 
 def _reembed(partition: Partition, current: Current, request: Reembedding, row: int) -> None:
     chosen = None
     if request.pmids is not None:
         chosen = [entry.row for entry in partition.entries(request.pmids).values() if entry.row >= row]
-    stored = partition.articles.segment_from(min(chosen or [row])) if chosen != [] else None
+    stored = partition.articles.segment_from(min(chosen or [row]), partition.outlets.on) if chosen != [] else None
     if stored is None:
         with partition.articles.commit(reembed_row=0) as pipe:
             pipe.lpop(partition.control.reembeddings_key(partition.number))
         partition.reembedding = None
         return
     rows = stored.segment.rows
-    due = stored.live & (stored.segment.eligibility == ELIGIBLE) & (chosen is None or np.isin(rows, chosen))
-    later = np.flatnonzero(due)[max(1, int(request.rate / 2)) :]
-    due[later] = False
-    partition.reembed_not_before = time.monotonic() + due.sum() / request.rate
-    _send(
-        partition,
-        current,
-        stored,
-        due,
-        "reembed",
-        reembed_row=int(rows[later[0]]) if len(later) else _after(stored),
-    )
+    wanted = stored.live & (chosen is None or np.isin(rows, chosen))
+    later = np.flatnonzero(wanted)[max(1, int(request.rate / 2)) :]
+    wanted[later] = False
+    partition.reembed_not_before = time.monotonic() + wanted.sum() / request.rate
+    batch = partition.new_batch()
+    sent = partition.outlets.send_again(batch, stored, dict.fromkeys(partition.outlets.on, wanted), current)
+    _send(partition, batch, stored, sent, "reembed", reembed_row=int(rows[later[0]]) if len(later) else _after(stored))
 
 
-def _send(partition: Partition, current: Current, stored: StoredSegment, due: Array, cause: str, **place: Any) -> None:
-    batch, sent = partition.new_batch(), stored.sent
-    if due.any():
-        sent = partition.embed(batch, stored.segment, due, sent, current)
-        partition.withdraw(batch, stored.segment.pmids[(sent == REJECTED) & (stored.sent != REJECTED)].tolist())
-        partition.articles.fence.check()  # What was read above was still this owner's.
+def _send(partition: Partition, batch: Batch, stored: StoredSegment, sent: Sent, cause: str, **place: Any) -> None:
+    if batch.outgoing:
+        partition.articles.fence.check()  # What the batch was made from was still this owner's.
         partition.send(batch, cause)
     with partition.articles.commit(**place) as pipe:
-        if due.any():
-            partition.articles.write_sent(pipe, stored.segment.rows, sent)
+        partition.articles.write_sent(pipe, stored.segment.rows, sent)
 
 
 def _after(stored: StoredSegment | None) -> int | None:

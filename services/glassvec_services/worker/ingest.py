@@ -1,13 +1,12 @@
 """The ingest thread: keeps the assigned partitions, and gives each its records without a gap or a repeat."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 
 from glassvec.broker.reading import Reader, Received
 from glassvec.errors import GlassvecError
-from glassvec.messages import VectorKind
 from glassvec.store.connection import RESTORE
 from glassvec.store.models import load_model
 from glassvec.store.state import model_state
@@ -15,35 +14,29 @@ from glassvec_services import metrics
 from glassvec_services.service import PASSING, Service
 from glassvec_services.worker import chores
 from glassvec_services.worker.inbox import BATCH_RECORDS, Inbox
-from glassvec_services.worker.partition import Current, Partition
+from glassvec_services.worker.partition import Partition
+from glassvec_services.worker.vectors import Current, Kinds
 
 _BATCH_BYTES = 8_000_000
 _LOOK_SECONDS = 0.2
 _AUDIT_SECONDS = 0.5
 _DELIVERY_SECONDS = 2
-_STALL_SECONDS = 300
 
 
 class Ingest:
-    def __init__(self, service: Service, inbox: Inbox, kinds: Sequence[VectorKind]) -> None:
+    def __init__(self, service: Service, inbox: Inbox, kinds: Kinds) -> None:
         self._service, self._inbox, self._kinds = service, inbox, kinds
         self._owned: dict[int, Partition] = {}
         self._not_before: dict[int, float] = {}
         self._current: Current | None = None
         self._clients = ExitStack()
         self._ends: dict[int, int] = {}
-        self._looked = self._audited = self._turned = time.monotonic()
+        self._looked = self._audited = time.monotonic()
 
     @cached_property
     def _reader(self) -> Reader:
         """Made in the loop, which outlasts a broker that goes away just as the worker starts."""
         return self._clients.enter_context(closing(Reader(self._service.deployment, "records")))
-
-    def stall(self) -> GlassvecError | None:
-        """An error if this thread hangs. The process then ends, and its partitions go to others."""
-        if time.monotonic() - self._turned > _STALL_SECONDS:
-            return GlassvecError(f"The worker has been stuck for {_STALL_SECONDS} s.")
-        return None
 
     def run(self) -> None:
         try:
@@ -52,7 +45,7 @@ class Ingest:
                     if not self._turn():
                         self._inbox.wait(_LOOK_SECONDS)
                 except PASSING as error:
-                    self._service.stopping.wait(self._service.troubles.report("The worker", error))
+                    self._service.pause("ingest", self._service.troubles.report("The worker", error))
         finally:
             for number in list(self._owned):
                 self._release(number)
@@ -60,7 +53,8 @@ class Ingest:
 
     def _turn(self) -> bool:
         """Do a little of whatever is due, new records first. Whether there was anything."""
-        self._turned = now = time.monotonic()
+        self._service.liveness.progress("ingest")
+        now = time.monotonic()
         if now - self._looked > _LOOK_SECONDS:
             self._look()
             self._looked = now
@@ -92,7 +86,7 @@ class Ingest:
         for number in assigned - self._owned.keys():
             if time.monotonic() >= self._not_before.get(number, 0):
                 with self._recovering(number):
-                    self._owned[number] = Partition(self._service, number, self._kinds)
+                    self._owned[number] = Partition(self._service, number, self._kinds, self._reader)
                     self._audited = -_AUDIT_SECONDS
         if self._service.facts.get("partitions") != sorted(self._owned):
             self._service.facts["partitions"] = sorted(self._owned)
@@ -150,7 +144,7 @@ class Ingest:
 
     @contextmanager
     def _recovering(self, number: int) -> Iterator[None]:
-        self._turned = time.monotonic()
+        self._service.liveness.progress("ingest")
         try:
             yield
         except PASSING as error:

@@ -1,43 +1,39 @@
 """A partition that this worker owns. It is the only writer of its PMIDs, in Kafka and in Redis."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable
+from typing import Any
 
-import numpy as np
-
-from glassvec.arrays import Array
-from glassvec.broker.reading import Received
+from glassvec.broker.reading import Reader, Received
 from glassvec.broker.sending import Sender
-from glassvec.embedding import INELIGIBLE, embed
-from glassvec.messages import VECTOR_TOPICS, Message, Reason, VectorKind, pmid_key
-from glassvec.model.model import TermModel
-from glassvec.segments import ELIGIBLE, Segment
-from glassvec.store.articles import NO_ROW, REJECTED, WAITING, Entry, OwnedArticles
+from glassvec.messages import VECTOR_TOPICS
+from glassvec.segments import Segment
+from glassvec.store.articles import NO_ROW, Entry, OwnedArticles
 from glassvec.store.control import Reembedding
-from glassvec.store.state import Published
 from glassvec_services import metrics
 from glassvec_services.faults import reached
 from glassvec_services.service import Service
+from glassvec_services.worker import measures
 from glassvec_services.worker.batch import Batch, plan_batch
-
-
-class Current(NamedTuple):
-    published: Published
-    model: TermModel
+from glassvec_services.worker.vectors import Current, Kinds, Outlets
 
 
 class Partition:
-    def __init__(self, service: Service, number: int, kinds: Sequence[VectorKind]) -> None:
+    def __init__(self, service: Service, number: int, kinds: Kinds, reader: Reader) -> None:
         self.number, self.control, self._partitions = number, service.control, service.origin.partitions
-        self.kinds = kinds
         self.applied, self.has_gap = time.monotonic(), True
         self.reembedding: Reembedding | None = None
         self.reembed_not_before = 0.0
         # The last owner can store no more, and then send no more. What it sent and did not store is sent again.
         self.articles = OwnedArticles(service.store, number, self._partitions)
-        self._note_kinds()
+        self._note_kinds(kinds)
         self._sender = Sender(service.deployment, f"partition-{number}")
+        try:  # Kafka is asked, because Redis may have been rebuilt since a kind was switched off.
+            off = [k for k, topic in VECTOR_TOPICS.items() if k not in kinds and reader.was_written(topic, number)]
+        except BaseException:
+            self.close()
+            raise
+        self.outlets = Outlets(kinds, off)
         reached("partition taken")
 
     @property
@@ -70,18 +66,13 @@ class Partition:
         segment = Segment.from_records([r for _, r in added], [o for o, _ in added], before.rows) if added else None
 
         # 2. Work out the last word on every PMID that changed.
-        withdrawn = set(batch.known)
-        if segment:
-            sent = self.embed(batch, segment, np.ones(len(segment), bool), np.zeros(len(segment), "i4"), current)
-            # An earlier try, with another model, may have sent a vector for text that this one cannot read.
-            withdrawn.update(segment.pmids[(sent == REJECTED) & (segment.eligibility == ELIGIBLE)].tolist())
-            if self.kinds:  # The backlog settles those that wait, so during a restore subscribers keep theirs.
-                withdrawn.difference_update(segment.pmids[sent != REJECTED].tolist())
-        self.withdraw(batch, sorted(withdrawn))
+        sent = self.outlets.settle(batch, segment, current)
 
         # 3. Send it, in one transaction.
         reached("batch planned")
         self.send(batch, "record")
+        if segment:
+            measures.observe_delays(batch, segment, sent)
 
         # 4. Store it with the position, in one step.
         with self.articles.commit(
@@ -101,42 +92,25 @@ class Partition:
         reached("batch stored")
         for outcome, count in batch.outcomes.items():
             metrics.RECORDS.labels(outcome).inc(count)
-
-    def embed(self, batch: Batch, segment: Segment, wanted: Array, sent: Array, current: Current | None) -> Array:
-        """Add the wanted articles' vectors or rejects to the batch. Returns `sent` as it will then be."""
-        results: Iterable[tuple[int, bytes | Reason]]
-        if current and self.kinds:
-            results = embed(current.model, segment, wanted)
-        else:
-            ineligible = np.flatnonzero(wanted & (segment.eligibility != ELIGIBLE)).tolist()
-            results = ((index, INELIGIBLE[segment.eligibility[index]]) for index in ineligible)
-        sent, pmids = sent.copy(), segment.pmids.tolist()
-        for index, result in results:
-            if isinstance(result, bytes):
-                batch.outgoing.append(Message("vectors", pmid_key(pmids[index]), result, self.number))
-                sent[index] = current.model.number if current else WAITING
-            elif sent[index] != REJECTED:
-                batch.reject(result, pmids[index], int(segment.offsets[index]))
-                sent[index] = REJECTED
-        return sent
-
-    def withdraw(self, batch: Batch, pmids: Iterable[int]) -> None:
-        topics = VECTOR_TOPICS.values()
-        batch.outgoing += [Message(topic, pmid_key(pmid), None, self.number) for pmid in pmids for topic in topics]
+        if segment and current:
+            measures.count_words(batch, segment, current.model)
 
     def send(self, batch: Batch, cause: str) -> None:
         self._sender.send(batch.outgoing)
         reached(f"{cause} messages sent")
-        vectors = [message.value is not None for message in batch.outgoing if message.topic == "vectors"]
-        metrics.VECTORS.labels("implicit", cause).inc(sum(vectors))
-        metrics.TOMBSTONES.labels("implicit").inc(len(vectors) - sum(vectors))
+        for kind in self.outlets.kinds:
+            metrics.VECTORS.labels(kind, cause).inc(batch.vectors[kind])
+            metrics.TOMBSTONES.labels(kind).inc(batch.tombstones[kind])
         for reason, count in batch.reasons.items():
             metrics.REJECTS.labels(reason).inc(count)
 
-    def _note_kinds(self) -> None:
-        """When a kind of vector is switched on, every article is waiting for it."""
-        before = self.articles.state.kinds
-        if before != sorted(self.kinds):
-            with self.articles.commit(kinds=sorted(self.kinds), backlog_model=0) as pipe:
-                if not set(before).issuperset(self.kinds):
-                    pipe.delete(self.articles.sent_key)
+    def _note_kinds(self, kinds: Kinds) -> None:
+        """Other kinds call for a new search of the backlog. With another trained model, every article waits for it."""
+        before = self.articles.state
+        trained = {
+            kind: model.name for kind, model in kinds.items() if model and model.name != before.trained.get(kind)
+        }
+        if trained or before.kinds != sorted(kinds):
+            with self.articles.commit(kinds=sorted(kinds), trained=before.trained | trained, backlog_model=0) as pipe:
+                for kind in trained:
+                    pipe.delete(self.articles.sent_key(kind))

@@ -19,6 +19,8 @@ class Received(Protocol):
 
     partition: int
     offset: int
+    timestamp: int
+    """In milliseconds."""
     key: bytes | None
     value: bytes | None
     headers: Sequence[tuple[str, bytes]] | None
@@ -42,8 +44,12 @@ class Reader:
 
         A commit becomes visible a moment after its sender is told of it, so only this end is sure to cover it.
         """
-        self._uncommitted = self._uncommitted or self._connect("read_uncommitted")
-        return self._ends(self._uncommitted)
+        return self._ends(self._impatient())
+
+    def was_written(self, topic: Topic, partition: int) -> bool:
+        """Whether a partition, of any topic, has ever had a message."""
+        place = TopicPartition(self._deployment.topics()[topic], partition)
+        return bool(self._impatient().end_offsets([place])[place])
 
     def readable_ends(self) -> dict[int, int]:
         """By partition, the offset after the last message that can be read without waiting."""
@@ -78,6 +84,10 @@ class Reader:
     def close(self) -> None:
         for consumer in filter(None, (self._consumer, self._uncommitted)):
             consumer.close()
+
+    def _impatient(self) -> KafkaConsumer:
+        self._uncommitted = self._uncommitted or self._connect("read_uncommitted")
+        return self._uncommitted
 
     def _ends(self, consumer: KafkaConsumer) -> dict[int, int]:
         ends = consumer.end_offsets(self._partitions)

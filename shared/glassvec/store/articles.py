@@ -1,4 +1,4 @@
-"""One partition's articles: its segments, the map from PMID to row, and two facts about each row."""
+"""One partition's articles: its segments, the map from PMID to row, and what became of each row."""
 
 import struct
 from collections import defaultdict
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glassvec.arrays import Array, padded
+from glassvec.messages import VectorKind
 from glassvec.refresh.job import segments_group
 from glassvec.segments import Segment, SegmentName
 from glassvec.store.blobs import Missing, RedisBlobs, in_one_piece
@@ -16,8 +17,12 @@ from glassvec.store.fence import Fence
 from glassvec.store.state import PartitionState, partition_key
 
 NO_ROW = -1
-WAITING, REJECTED = 0, -1
-"""What was sent for a row, when it is not the number of a model."""
+WAITING, REJECTED, OWED = 0, -1, -2
+"""What was sent for a row, when it is not the number of a model.
+
+A row that is owed waits too, while subscribers may hold a vector of the article's earlier text.
+"""
+Sent = dict[VectorKind, Array]
 
 _ENTRY = struct.Struct("<QQi")
 _BUCKET = 96
@@ -34,7 +39,7 @@ class Entry(NamedTuple):
 class StoredSegment(NamedTuple):
     segment: Segment
     live: Array
-    sent: Array
+    sent: Sent
 
 
 class Articles:
@@ -44,8 +49,10 @@ class Articles:
         self.partition, self._store, self._bucket = partition, store, _BUCKET * partitions
         self.index_key = store.key("segment-names", partition)
         self.dead_key = store.key("dead", partition)
-        self.sent_key = store.key("sent", partition)
         self._segments_key = store.key(segments_group(partition))
+
+    def sent_key(self, kind: VectorKind) -> str:
+        return self._store.key("sent", self.partition, kind)
 
     def parse_name(self, key: bytes) -> SegmentName:
         return SegmentName(self.partition, *map(int, key.split(b":")))
@@ -56,7 +63,7 @@ class Articles:
     def segment(self, name: SegmentName) -> Segment:
         return Segment.from_bytes(RedisBlobs(self._store).get(segments_group(self.partition), name.key))
 
-    def segment_from(self, row: int) -> StoredSegment | None:
+    def segment_from(self, row: int, kinds: Collection[VectorKind] = ()) -> StoredSegment | None:
         """The first segment with a row from `row` on. Its earlier rows count as not live."""
         for last_try in (False, False, True):
             keys = self._store.redis.zrange(self.index_key, f"({row}", "+inf", byscore=True, offset=0, num=1)
@@ -71,10 +78,13 @@ class Articles:
                     raise
         first = name.first // 8 * 8
         pipe = self._read_pipeline().getrange(self.dead_key, first // 8, name.end // 8)
-        dead, sent = pipe.getrange(self.sent_key, 4 * first, 4 * name.end - 1).execute()
+        for kind in kinds:
+            pipe.getrange(self.sent_key(kind), 4 * first, 4 * name.end - 1)
+        dead, *sent = pipe.execute()
         places = segment.rows - first
         live = live_rows(dead, name.end - first)[places] & (segment.rows >= row)
-        return StoredSegment(segment, live, padded(np.frombuffer(sent, "<i4"), name.end - first)[places])
+        sent = [padded(np.frombuffer(data, "<i4"), name.end - first)[places] for data in sent]
+        return StoredSegment(segment, live, dict(zip(kinds, sent, strict=True)))
 
     def entries(self, pmids: Collection[int], read: Callable[..., list[Any]] | None = None) -> dict[int, Entry]:
         buckets = self._buckets(pmids)
@@ -100,11 +110,12 @@ class Articles:
         if rows:
             pipe.execute_command("BITFIELD", self.dead_key, *(w for row in rows for w in ("SET", "u1", row, 1)))
 
-    def write_sent(self, pipe: Any, rows: Array, sent: Array) -> None:
+    def write_sent(self, pipe: Any, rows: Array, sent: Sent) -> None:
         """For the rows of one segment. Rows that were merged away between them are dead, so any value does."""
         values = np.zeros(rows[-1] + 1 - rows[0], "<i4")
-        values[rows - rows[0]] = sent
-        pipe.setrange(self.sent_key, 4 * int(rows[0]), values.tobytes())
+        for kind, numbers in sent.items():
+            values[rows - rows[0]] = numbers
+            pipe.setrange(self.sent_key(kind), 4 * int(rows[0]), values.tobytes())
 
     def add_segment(self, pipe: Any, segment: Segment) -> None:
         name = segment.name(self.partition)

@@ -36,6 +36,9 @@ class PartitionState(State):
     sweep_row: int | None = None
     """Where the deletion of earlier years' records has got to, while it lasts."""
     kinds: list[str] = field(default_factory=list)
+    """The kinds of vector that the owner sends."""
+    trained: dict[str, str] = field(default_factory=dict)
+    """By kind, the trained model that vectors were last sent with."""
     backlog_model: int = 0
     backlog_row: int | None = None
     """Where the search for vectors that `backlog_model` calls for has got to, while it lasts."""
