@@ -1,0 +1,1 @@
+"""What a program that subscribes needs. Nothing here loads Faust or numba."""
