@@ -65,9 +65,7 @@ class Group:
     def forget(self) -> None:
         answer = self._admin.delete_groups([self._name])[self._name]
         if answer == "NonEmptyGroupError":
-            raise GlassvecError(
-                f"The group {self._name} has an instance, or had one seconds ago. Stop it first."
-            )
+            raise GlassvecError(f"The group {self._name} has an instance, or had one seconds ago. Stop it first.")
         if answer not in ("OK", "GroupIdNotFoundError"):
             raise GlassvecError(f"Kafka did not delete the group {self._name}: {answer}.")
         self._send(dict.fromkeys(key for key in self._copies() if key.rpartition(b"|")[0] == self._name.encode()))

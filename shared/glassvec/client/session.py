@@ -8,11 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from kafka import ConsumerRebalanceListener, KafkaConsumer, TopicPartition
+from kafka import TopicPartition
 from kafka.errors import (
     CommitFailedError,
     IllegalGenerationError,
-    IllegalStateError,
     LogTruncationError,
     OffsetOutOfRangeError,
     RebalanceInProgressError,
@@ -20,9 +19,10 @@ from kafka.errors import (
     UnknownMemberIdError,
 )
 
-from glassvec.broker.topics import BrokerUnreachable, reaching
+from glassvec.broker.topics import BrokerUnreachable
 from glassvec.client.catalog import Catalog, newest_space
 from glassvec.client.changes import Decoder
+from glassvec.client.consumer import Consumer
 from glassvec.client.errors import AwayTooLong, MustStartAgain
 from glassvec.client.events import Change
 from glassvec.client.groups import Group
@@ -32,19 +32,6 @@ from glassvec.errors import GlassvecError
 
 log = logging.getLogger("glassvec.subscriber")
 
-_CONSUMER = {
-    "isolation_level": "read_committed",
-    "enable_auto_commit": False,
-    "auto_offset_reset": "none",
-    "allow_auto_create_topics": False,
-    "session_timeout_ms": 15_000,
-    "heartbeat_interval_ms": 1000,
-    "fetch_max_wait_ms": 200,
-    "fetch_max_bytes": 8_000_000,
-    "bootstrap_timeout_ms": 10_000,
-    "reconnect_backoff_max_ms": 1000,
-    "metrics_enabled": False,
-}
 _POLL_MS = 200
 _CHECK_SECONDS = 5
 _DAY = 24 * 3600
@@ -53,26 +40,6 @@ _PASSING = (
     *(CommitFailedError, IllegalGenerationError, RebalanceInProgressError, UnknownMemberIdError),
 )
 """An outage, or a change of the group's members. At worst, some events come again."""
-
-
-class _Rebalances(ConsumerRebalanceListener):  # type: ignore[misc]
-    """It is called on the client's own thread, where nothing may wait."""
-
-    def __init__(self, consumer: KafkaConsumer) -> None:
-        self._consumer = consumer
-        self.assignment: list[TopicPartition] | None = None
-        """A new list each time, and None during a rebalance."""
-
-    def on_partitions_revoked(self, revoked: object) -> None:
-        self.assignment = None
-
-    def on_partitions_assigned(self, assigned: object) -> None:
-        """They stay paused until their positions are loaded and checked."""
-        places = sorted(self._consumer.assignment())
-        self._consumer.pause(*places)
-        for place in places:
-            self._consumer.seek(place, 0)
-        self.assignment = places
 
 
 class Session:
@@ -101,15 +68,8 @@ class Session:
             if start and any(n not in self._start for p, n in self._names.items() if p.topic != self._synonyms):
                 raise GlassvecError(f"The stamp does not cover {topics[0]}. Subscribe to the kind that it is of.")
             self._group = Group(deployment, group, catalog.admin) if group else None
-            with reaching(deployment):
-                self._consumer = KafkaConsumer(**deployment.kafka_options() | _CONSUMER | options, group_id=group)
+            self._consumer = Consumer(deployment, list(self._names), group, options)
             cleanup.callback(self._consumer.close, autocommit=False, timeout_ms=5000)
-            self._rebalances = _Rebalances(self._consumer)
-            if group:
-                self._consumer.subscribe(list(catalog.topics), listener=self._rebalances)
-            else:
-                self._consumer.assign(list(self._names))
-                self._rebalances.on_partitions_assigned(None)
             self._cleanup = cleanup.pop_all()
         self._assignment: list[TopicPartition] | None = None
         self._positions: dict[TopicPartition, Position] = {}
@@ -137,8 +97,7 @@ class Session:
         self._positions = self._after(self.handled)
         if self._is_stable():
             for place in {TopicPartition(m.topic, m.partition) for m in self._messages[self.handled :]}:
-                with self._unless_rebalanced():
-                    self._consumer.seek(place, self._positions[place].offset)
+                self._consumer.seek(place, self._positions[place].offset)
         self._messages, self._reached, self.handled = [], {}, 0
         if self._group and self._is_stable():
             with _outlasting("commit, so some events may come again"):
@@ -165,18 +124,14 @@ class Session:
                     self._group.copy(self._positions, self._names, now=True)
 
     def _poll(self, most: int) -> list[Change]:
-        if (assignment := self._rebalances.assignment) is not None and assignment is not self._assignment:
-            with self._unless_rebalanced():
-                self._take(assignment)
+        if (assignment := self._consumer.own) is not None and assignment is not self._assignment:
+            self._take(assignment)
         if time.monotonic() >= self._next_check:
             self._check()
         polled = self._consumer.poll(_POLL_MS, most)
-        reached = {}
-        with self._unless_rebalanced():
-            for place, position in self._positions.items() if self._is_stable() else ():
-                reached[place] = self._consumer.position(place, 1000) or position.offset
         if not self._is_stable():
             return []
+        reached = {place: self._consumer.position(place, 1000) or at.offset for place, at in self._positions.items()}
         for place, offset in reached.items():
             self._check_absence(place, offset, polled.get(place))
         messages = [message for some in polled.values() for message in some]
@@ -259,16 +214,7 @@ class Session:
         return sum(max(end - self._positions[place].offset, 0) for place, end in ends.items())
 
     def _is_stable(self) -> bool:
-        return self._assignment is not None and self._assignment is self._rebalances.assignment
-
-    @contextmanager
-    def _unless_rebalanced(self) -> Iterator[None]:
-        """The client's thread can take a partition away at any moment. The next poll then starts afresh."""
-        try:
-            yield
-        except (IllegalStateError, ValueError, KeyError):
-            if self._is_stable() or not self._group:
-                raise
+        return self._assignment is not None and self._assignment is self._consumer.own
 
 
 def _chosen(known: Position | None, stamped: Position | None) -> Position | None:
