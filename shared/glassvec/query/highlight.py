@@ -92,7 +92,7 @@ def _as_titles(texts: Texts, firsts: Array, ends: Array) -> Texts:
     """Runs of tokens, each as an article of its own."""
     starts = starts_of(sizes := ends - firsts)
     tokens = texts.tokens[np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], sizes)]
-    return Texts(texts.forms, tokens, np.repeat(starts, 2)[1:])
+    return Texts(texts.distinct, tokens, np.repeat(starts, 2)[1:])
 
 
 def _sources(words: Array, amounts: Array) -> list[Source]:
