@@ -1,4 +1,4 @@
-"""How kernels are compiled, and three operations on bits.
+"""How kernels are compiled, and the few machine operations that they use.
 
 numba is slow to import, so it is imported when the first kernel runs. Code that only reads a model does without.
 """
@@ -38,20 +38,36 @@ class _Deferred:
     py_func = property(lambda self: self._function.py_func)
 
 
-def _jit(function: Callable[..., Any], **options: Any) -> Any:
+def _compiled(function: Callable[..., Any]) -> Any:
+    from numba import njit
+    from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
+
+    class Cache(FunctionCache):  # type: ignore[misc]
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            """numba would first import all that it can compile, SciPy included, which takes half a second."""
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
+
+    dispatcher = njit(nogil=True, error_model="numpy")(function)
+    dispatcher._cache = Cache(function)
+    return dispatcher
+
+
+def _inline(function: Callable[..., Any]) -> Any:
     from numba import njit
 
-    return njit(**options)(function)
+    return njit(inline="always")(function)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
-    return cast(Function, _Deferred(partial(_jit, function, cache=True, nogil=True, error_model="numpy")))
+    return cast(Function, _Deferred(partial(_compiled, function)))
 
 
 def inlined(function: Function) -> Function:
     """A piece of a kernel's inner loop."""
-    return cast(Function, _Deferred(partial(_jit, function, inline="always")))
+    return cast(Function, _Deferred(partial(_inline, function)))
 
 
 def _trailing_zeros() -> Any:
@@ -60,30 +76,49 @@ def _trailing_zeros() -> Any:
     return trailing_zeros
 
 
-def _unaligned_load() -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Any]:
+    """Of an element, given a contiguous array and an index. Also the array's length."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(array.data, [arguments[1]]), array.nitems
+
+
+def _eight_bytes() -> Any:
     from numba import extending, types
+    from numba.core import cgutils
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        address = builder.gep(array.data, [arguments[1]])
-        return builder.load(builder.bitcast(address, context.get_value_type(types.uint64).as_pointer()), align=1)
+        address, length = _address(context, builder, signature, arguments)
+        left = builder.sub(length, arguments[1])
+        word = cgutils.alloca_once_value(builder, left.type(0))
+        with builder.if_else(builder.icmp_signed(">=", left, left.type(8)), likely=True) as (whole, part):
+            with whole:
+                cgutils.raw_memcpy(builder, word, address, left.type(8), 1)
+            with part, builder.if_then(builder.icmp_signed(">", left, left.type(0))):
+                cgutils.raw_memcpy(builder, word, address, left, 1)
+        return builder.load(word)
 
     return extending.intrinsic(lambda _, data, at: (types.uint64(data, types.int64), generate))
 
 
+def _prefetch() -> Any:
+    from numba import extending, types
+    from numba.core import cgutils
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, arguments)[0], cgutils.voidptr_t)
+        values = [address, *map(cgutils.int32_t, (0, 3, 1))]  # To read, to keep, and data.
+        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [value.type for value in values])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values)
+        return context.get_dummy_value()
+
+    return extending.intrinsic(lambda _, array, at: (types.none(array, types.int64), generate))
+
+
 trailing_zeros: Callable[[Any], Any] = _Deferred(_trailing_zeros)
-_load: Callable[[Any, int], np.uint64] = _Deferred(_unaligned_load)
-
-
-@inlined
-def eight_bytes(data: Any, at: int) -> np.uint64:
-    """The bytes of a contiguous array from `at` on, as a little-endian number. Those past its end are 0."""
-    if at + 8 <= len(data):
-        return _load(data, at)
-    word = np.uint64(0)
-    for place in range(at, len(data)):
-        word |= np.uint64(data[place]) << np.uint64(8 * (place - at))
-    return word
+eight_bytes: Callable[[Any, int], np.uint64] = _Deferred(_eight_bytes)
+"""The bytes of an array from an index on, as a little-endian number. Those past its end are 0."""
+prefetch: Callable[[Any, Any], None] = _Deferred(_prefetch)
+"""Ask for an element of an array to be in the cache soon. The index may be out of bounds."""
 
 
 @inlined

@@ -69,7 +69,7 @@ def add_up(changes: Iterable[Census], start: Census | None = None) -> Census:
     start = start or Census()
     places, total = rows.find(start.words), total[: len(rows)]
     _add_rows(total, places, start.counts)
-    unchanged, used = places < 0, total.any(axis=1)
+    unchanged, used = places < 0, np.asarray(total.any(axis=1))
     lines = np.concatenate([start.words[unchanged].lines(), rows[used].lines()])
     return Census(Strings.from_lines(lines), np.concatenate([start.counts[unchanged], total[used]]))
 

@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from glassvec.arrays import Array, Arrays, from_planes, starts_of, to_planes
-from glassvec.compiled import kernel, trailing_zeros
+from glassvec.compiled import kernel, prefetch, trailing_zeros
 from glassvec.model.blocks import Block
 from glassvec.model.vocabulary import TermSets
 
 _LOST, _KEPT, _GAINED = range(3)
+_AHEAD = 4
+_LINE = 16
+"""Ids in a line of the processor's cache."""
 
 
 class Changes(NamedTuple):
@@ -141,9 +144,15 @@ def _fold(
         if whole:
             touched[:-1] = ~np.uint64(0)
             touched[-1] = (one << np.uint64(size % 64)) - one
-        for run in runs[run_starts[row] : run_starts[row + 1]]:
-            role = run % 3
-            lost, kept, gained, end = edges[run - role : run - role + 4]
+        for index in range(run_starts[row], run_starts[row + 1]):
+            # The articles lie all over memory, and waiting for one takes longer than counting it.
+            prefetch(edges, runs[min(index + 2 * _AHEAD, len(runs) - 1)])
+            coming = runs[min(index + _AHEAD, len(runs) - 1)]
+            for at in range(edges[coming], edges[coming + 1] + _LINE - 1, _LINE):
+                prefetch(ids, at)
+            role = runs[index] % 3
+            run = runs[index] - role
+            lost, kept, gained, end = edges[run], edges[run + 1], edges[run + 2], edges[run + 3]
             # The term's partners in the old set go, and those in the new set come. Kept with kept cancels.
             subtracted = (lost, gained if role == _LOST else kept if role == _KEPT else lost, -1)
             added = (kept if role == _GAINED else gained if role == _KEPT else end, end, 1)

@@ -54,7 +54,7 @@ class Lexicon:
         flags, *strings = zip(*map(meaning, self._forms[new].decoded(), repeat(self.stopwords)), strict=True)
         if new.stop > len(self._meanings):
             self._meanings = np.concatenate([self._meanings, np.zeros((new.stop, 3), np.int32)])
-        self._meanings[new].T[:] = flags, *(self._codes.add(Strings.of(some)) for some in strings)
+        self._meanings[new] = np.transpose([np.array(flags), *(self._codes.add(Strings.of(some)) for some in strings)])
         self._learned = new.stop
 
     def table(self, strings: Sequence[str], values: Sequence[int]) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from glassvec.compiled import eight_bytes, inlined, kernel
 
 _NEWLINE = 10
 _FIRST_ROOM = 1 << 12
-_MIX = 0x9E3779B97F4A7C15
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_SHORT = 15
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,8 @@ class Numbering:
         self._size = 0
         self._lines = np.zeros(8 * _FIRST_ROOM, np.uint8)
         self._edges = np.zeros(_FIRST_ROOM + 1, np.uint32)
-        # Half of a string's hash, and then its number plus one. The hash also gives the slot to start from.
-        self._slots = np.zeros((2 * _FIRST_ROOM, 2), np.uint32)
+        self._keys = np.zeros((_FIRST_ROOM, 2), np.uint64)
+        self._slots = np.full(2 * _FIRST_ROOM, -1, np.int32)
 
     def __len__(self) -> int:
         return self._size
@@ -77,14 +79,15 @@ class Numbering:
     def _numbers(self, strings: Strings, add: bool) -> Array:
         numbers, done = np.empty(len(strings), np.int32), 0
         while True:
-            rest, table = strings[done:], (self._slots, self._lines, self._edges)
+            rest, table = strings[done:], (self._slots, self._keys, self._lines, self._edges)
             more, self._size = _enter(rest.data, rest.starts, rest.ends, numbers[done:], *table, self._size, add)
             if (done := done + more) == len(strings):
                 return numbers
-            if self._size + 1 < len(self._edges):
+            if self._size < len(self._keys):
                 self._lines = padded(self._lines, 2 * len(self._lines))
             else:
-                self._slots, self._edges = _spread(self._slots), padded(self._edges, 2 * self._size + 1)
+                self._slots, self._edges = _spread(self._keys), padded(self._edges, 2 * self._size + 1)
+                self._keys = np.concatenate([self._keys, np.zeros_like(self._keys)])
 
 
 @kernel
@@ -99,9 +102,15 @@ def _join(data: Array, starts: Array, ends: Array, lines: Array) -> None:
 
 
 @inlined
-def _piece(data: Array, at: int, size: int) -> np.uint64:
-    """Up to eight bytes as one number."""
-    return np.uint64(eight_bytes(data, at) & ~np.uint64(0) >> np.uint64(64 - 8 * min(size, 8)))
+def _first_bytes(word: np.uint64, size: int) -> np.uint64:
+    half = np.uint64(4 * max(min(size, 8), 0))
+    return word & ~(~np.uint64(0) << half << half)
+
+
+@inlined
+def _mixed(one: np.uint64, other: np.uint64) -> np.uint64:
+    mixed = one * _MIX ^ other
+    return (mixed ^ mixed >> np.uint64(32)) * _MIX
 
 
 @kernel
@@ -111,53 +120,61 @@ def _enter(
     ends: Array,
     numbers: Array,
     slots: Array,
+    keys: Array,
     lines: Array,
     edges: Array,
     known: int,
     add: bool,
 ) -> tuple[int, int]:
-    """How many strings were numbered before the table was full, and how many the table holds."""
+    """How many strings were numbered before the table was full, and how many the table holds.
+
+    A key is two words. They hold a short string and its size, so that only long ones have to be compared.
+    """
     last_slot = np.uint64(len(slots) - 1)
     for index in range(len(starts)):
-        start = np.int64(starts[index])
-        size = np.int64(ends[index]) - start
-        digest, at = np.uint64(size), 0
-        while at < size:
-            digest = (digest ^ digest >> np.uint64(29) ^ _piece(data, start + at, size - at)) * np.uint64(_MIX)
-            at += 8
-        tag = np.uint32((digest ^ digest >> np.uint64(32)) * np.uint64(_MIX) >> np.uint64(32))
-        slot = np.uint64(tag) & last_slot
-        while slots[slot, 1]:
-            if slots[slot, 0] == tag:
-                following = np.uint64(slots[slot, 1])
-                place, at = np.int64(edges[following - np.uint64(1)]), 0
-                if edges[following] - place == size + 1:
-                    while at < size and _piece(data, start + at, size - at) == _piece(lines, place + at, size - at):
-                        at += 8
-                    if at >= size:
-                        break
+        start: Any = np.int64(starts[index])
+        size: Any = np.int64(ends[index]) - start
+        head = _first_bytes(eight_bytes(data, start), size)
+        tail = _first_bytes(eight_bytes(data, start + 8), size - 8)
+        if size > _SHORT:
+            for at in range(start + _SHORT, start + size):
+                tail = _mixed(tail, np.uint64(data[at]))
+            tail >>= np.uint64(8)
+        tail |= np.uint64(min(size, _SHORT + 1)) << np.uint64(56)
+        slot = _mixed(head, tail) >> np.uint64(32) & last_slot
+        while slots[slot] >= 0:
+            number = np.uint64(slots[slot])
+            if (keys[number, 0] == head) & (keys[number, 1] == tail):
+                if size <= _SHORT:
+                    break
+                place, same = np.int64(edges[number]), 0
+                if edges[number + np.uint64(1)] - place == size + 1:
+                    while same < size and data[start + same] == lines[place + same]:
+                        same += 1
+                if same == size:
+                    break
             slot = slot + np.uint64(1) & last_slot
-        if add and not slots[slot, 1]:
+        if add and slots[slot] < 0:
             place = np.int64(edges[known])
-            if known + 1 == len(edges) or place + size >= len(lines):
+            if known == len(keys) or place + size >= len(lines):
                 return index, known
             for at in range(size):
                 lines[place + at] = data[start + at]
             lines[place + size] = _NEWLINE
+            slots[slot], keys[known, 0], keys[known, 1], edges[known + 1] = known, head, tail, place + size + 1
             known += 1
-            edges[known], slots[slot, 0], slots[slot, 1] = place + size + 1, tag, known
-        numbers[index] = np.int64(slots[slot, 1]) - 1
+        numbers[index] = slots[slot]
     return len(starts), known
 
 
 @kernel
-def _spread(slots: Array) -> Array:
-    """The same entries in twice the slots."""
-    wider = np.zeros((2 * len(slots), 2), np.uint32)
-    for old in range(len(slots)):
-        if slots[old, 1]:
-            slot = slots[old, 0] & len(wider) - 1
-            while wider[slot, 1]:
-                slot = slot + 1 & len(wider) - 1
-            wider[slot, 0], wider[slot, 1] = slots[old, 0], slots[old, 1]
-    return wider
+def _spread(keys: Array) -> Array:
+    """Slots for these keys and as many more."""
+    slots = np.full(4 * len(keys), -1, np.int32)
+    last_slot = np.uint64(len(slots) - 1)
+    for number in range(len(keys)):
+        slot = _mixed(keys[number, 0], keys[number, 1]) >> np.uint64(32) & last_slot
+        while slots[slot] >= 0:
+            slot = slot + np.uint64(1) & last_slot
+        slots[slot] = number
+    return slots

@@ -105,7 +105,7 @@ def _cut(data: Array, edges: Array, classes: Array) -> tuple[Array, Array, Array
     starts, ends = np.empty(len(data), np.uint32), np.empty(len(data), np.uint32)
     spans = np.zeros(len(edges), np.int64)
     started = ended = np.uint64(0)
-    before, kind, was_inner = 0, np.int64(classes[data[0]]), False
+    before, kind, was_inner = np.int64(0), np.int64(classes[data[0]]), False
     for text in range(len(edges) - 1):
         for at in range(np.uint64(edges[text]), np.uint64(edges[text + 1])):
             after = np.int64(classes[data[at + np.uint64(1)]])
