@@ -1,61 +1,57 @@
 """Batch mode: the service's rules and kernels on files, with no broker."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count, groupby, islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
 
-from glassvec.arrays import Array, from_lines
+from glassvec.arrays import Array, from_lines, starts_of
 from glassvec.model.settings import ModelSettings
-from glassvec.parallel import in_threads
+from glassvec.parallel import THREADS, in_threads
 from glassvec.progress import Progress, silent, size_of
 from glassvec.records.files import read_records
 from glassvec.records.order import claim, highest_versions, rank_after
 from glassvec.records.record import NO_PMID, Record
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Plan, kept_group, pack_cut, segments_group
-from glassvec.refresh.memory import MemoryBlobs, thread_runner
+from glassvec.refresh.memory import LocalBlobs, thread_runner
+from glassvec.refresh.pipeline import Outcome, refresh
 from glassvec.segments import SEGMENT_ROWS, Segment, SegmentName
 
-if TYPE_CHECKING:
-    from glassvec.refresh.pipeline import Outcome
-
-
-@dataclass(frozen=True)
-class _Piece:
-    """Consecutive records of one file, tokenized. Deletions have rows too, which are never live."""
-
-    name: SegmentName
-    data: bytes
-    claims: list[tuple[int, int | None, bool]]
+_CLAIM = np.dtype([("pmid", "i8"), ("rank", "i8"), ("deleted", "?")])
+"""What decides whether a record stands. A rank of 0 is no claim."""
 
 
 class Corpus:
-    """Articles in memory, with revisions and deletions applied. Each source is a partition of its own."""
+    """Tokenized articles, with revisions and deletions applied. Each source is a partition of its own.
+
+    Deletions have rows too, which are never live.
+    """
 
     def __init__(self, sources: Sequence[Iterable[Record]]) -> None:
-        self.blobs = MemoryBlobs()
-        self.segments: list[SegmentName] = []
-        self.live: list[Array] = []
-        ranks: dict[int, int] = {}
-        places: dict[int, tuple[Array, int]] = {}
-        for pieces in in_threads(lambda source: list(_tokenized(*source)), enumerate(sources)):
-            live = np.zeros(pieces[-1].name.end if pieces else 0, bool)
-            self.live.append(live)
-            for row, (pmid, claimed, deleted) in enumerate(chain.from_iterable(p.claims for p in pieces)):
-                if pmid == NO_PMID:
-                    live[row] = True
-                elif (rank := rank_after(ranks.get(pmid, 0), claimed)) is not None:
-                    rows, earlier = places.get(pmid, (live, row))
-                    rows[earlier], live[row] = False, not deleted
-                    ranks[pmid], places[pmid] = rank, (live, row)
-            for piece in pieces:
-                self.segments.append(piece.name)
-                self.blobs.put(segments_group(piece.name.partition), piece.name.key, piece.data)
+        self.blobs = LocalBlobs()
+        threads = max(THREADS // max(len(sources), 1), 1)
+        partitions = list(in_threads(lambda source: self._store(*source, threads), enumerate(sources)))
+        self.segments = [name for pieces in partitions for name, _ in pieces]
+        live = _standing(np.concatenate([np.zeros(0, _CLAIM), *(c for pieces in partitions for _, c in pieces)]))
+        sizes = np.array([sum(name.size for name, _ in pieces) for pieces in partitions])
+        self.live: list[Array] = [live[first:end] for first, end in pairwise(starts_of(sizes))]
+
+    def _store(self, partition: int, source: Iterable[Record], threads: int) -> list[tuple[SegmentName, Array]]:
+        """This thread reads while others tokenize, so one large file keeps two cores busy too."""
+
+        def store(first: int, some: list[Record]) -> tuple[SegmentName, Array]:
+            segment = Segment.from_records(some, range(first, first + len(some)), first)
+            name = segment.name(partition)
+            self.blobs.put(segments_group(partition), name.key, segment.to_bytes())
+            return name, np.array([(record.pmid, claim(record) or 0, record.deleted) for record in some], _CLAIM)
+
+        records = highest_versions(source)
+        batches = zip(count(0, SEGMENT_ROWS), iter(lambda: list(islice(records, SEGMENT_ROWS)), []))
+        return list(in_threads(lambda batch: store(*batch), batches, threads))
 
     @classmethod
     def read(cls, files: Sequence[Path], progress: Progress = silent, *, need_pmid: bool = True) -> "Corpus":
@@ -76,19 +72,25 @@ class Corpus:
         return Job(plan, self.blobs)
 
 
-def build(job: Job, progress: Progress = silent) -> "Outcome":
+def build(job: Job, progress: Progress = silent) -> Outcome:
     """A model from nothing. Its id space is named after its terms, so equal builds share one."""
-    from glassvec.refresh.pipeline import Outcome, refresh  # Slow to import, and `embed` does without.
-
     outcome = refresh(job, thread_runner(job, progress), Registry())
     space = xxhash.xxh3_64_hexdigest(from_lines(outcome.model.vocabulary.terms).tobytes())
     return Outcome(replace(outcome.model, space=space), outcome.synonyms, outcome.summary | {"space": space})
 
 
-def _tokenized(partition: int, source: Iterable[Record]) -> Iterator[_Piece]:
-    records, first = highest_versions(source), 0
-    while some := list(islice(records, SEGMENT_ROWS)):
-        segment = Segment.from_records(some, range(first, first + len(some)), first)
-        claims = [(record.pmid, claim(record), record.deleted) for record in some]
-        yield _Piece(segment.name(partition), segment.to_bytes(), claims)
-        first += len(some)
+def _standing(claims: Array) -> Array:
+    """Which records are live in the end. Only PMIDs that come more than once need a closer look."""
+    live = ~claims["deleted"]
+    order = np.argsort(claims["pmid"], kind="stable")
+    pmids = claims["pmid"][order]
+    follows = np.flatnonzero((pmids[1:] == pmids[:-1]) & (pmids[1:] != NO_PMID))
+    repeated = order[np.union1d(follows, follows + 1)]
+    live[repeated] = False
+    for _, rows in groupby(repeated, claims["pmid"].__getitem__):
+        stored = standing = 0
+        for row in rows:
+            if (rank := rank_after(stored, int(claims["rank"][row]) or None)) is not None:
+                stored, standing = rank, row
+        live[standing] = not claims["deleted"][standing]
+    return live

@@ -16,7 +16,7 @@ from glassvec.refresh import job as jobs
 from glassvec.refresh import matrix
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Plan, kept_group, pack_cut, segments_group
-from glassvec.refresh.memory import MemoryBlobs
+from glassvec.refresh.memory import LocalBlobs
 from glassvec.refresh.pipeline import refresh
 from glassvec.segments import Segment
 from tests.support.corpora import by_text, make_records
@@ -28,7 +28,7 @@ class History:
     def __init__(self, settings, seed=0):
         self.settings, self.rng = settings, random.Random(seed)
         self.records, self.places = {}, {}
-        self.blobs, self.registry = MemoryBlobs(), Registry()
+        self.blobs, self.registry = LocalBlobs(), Registry()
         self.live = [[] for _ in range(self.rng.randint(1, 4))]
         self.segments = [[] for _ in self.live]
         self.job = None

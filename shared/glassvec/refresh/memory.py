@@ -1,22 +1,42 @@
-"""A refresh in one process: values in a dict, and tasks on threads."""
+"""A refresh in one process: values in a temporary file, and tasks on threads."""
 
+import os
+import threading
+import weakref
 from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile, gettempdir
 
 from glassvec.arrays import Arrays
+from glassvec.errors import GlassvecError
 from glassvec.parallel import in_threads
 from glassvec.progress import Progress, silent
 from glassvec.refresh.job import Job, Runner, Step, describe
 
+_IN_MEMORY = 16 << 20
 
-class MemoryBlobs:
+
+class LocalBlobs:
+    """Beyond a few megabytes, the values go to a temporary file that has no name and so cannot be left behind."""
+
     def __init__(self) -> None:
-        self._values: dict[tuple[str, str], bytes] = {}
+        self._file = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._places: dict[tuple[str, str], tuple[int, int]] = {}
+        self._lock = threading.Lock()
 
     def get(self, group: str, name: str) -> bytes:
-        return self._values[group, name]
+        start, size = self._places[group, name]
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(size)
 
     def put(self, group: str, name: str, data: bytes) -> None:
-        self._values[group, name] = data
+        with self._lock:
+            try:
+                self._places[group, name] = self._file.seek(0, os.SEEK_END), self._file.write(data)
+                self._file.flush()
+            except OSError as error:
+                raise GlassvecError(f"{gettempdir()}: {error.strerror}. Set TMPDIR to a folder with room.") from None
 
 
 def thread_runner(job: Job, progress: Progress = silent) -> Runner:
