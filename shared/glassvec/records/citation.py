@@ -1,6 +1,7 @@
 """What PubMed adds to an article's own words, taken out again so that every format gives one record."""
 
 import re
+from functools import lru_cache
 
 from glassvec.records.fields import check_length
 from glassvec.records.record import Record
@@ -27,6 +28,7 @@ def article(
     return Record(pmid, title, abstract, year, retracted, False, version)
 
 
+@lru_cache(1024)
 def first_year(date: str) -> int | None:
     """The year of a free-text date such as `1998 Dec-1999 Jan` or `Winter 2001`."""
     year = _YEAR.search(date)

@@ -23,7 +23,7 @@ def _leaves(*tags: str) -> str:
 
 _ARTICLE = re.compile(
     rf"""\s*+<PubmedArticle>\s*+<MedlineCitation{_ATTRIBUTES}>\s*+
-    <PMID\ Version="(?P<version>[0-9]++)">(?P<pmid>[0-9]++)</PMID>\s*+
+    <PMID\ Version="(?P<version>[0-9]++)">(?P<pmid>[0-9]{{1,18}})</PMID>\s*+
     (?:<Date\w++>\s*+{_leaves("Year", "Month", "Day")}</\w++>\s*+)*
     <Article{_ATTRIBUTES}>\s*+<Journal>\s*+{_leaves("ISSN")}
     <JournalIssue{_ATTRIBUTES}>\s*+{_leaves("Volume", "Issue")}
@@ -54,16 +54,16 @@ def scan(data: bytes) -> Iterator[Record | bytes]:
         found = _ARTICLE.match(data, start, end)
         if (
             found is None
-            or data.find(_RETRACTED, found.end(), end) >= 0
+            or data.rfind(_RETRACTED, found.end(), end) >= 0
             or (found.start("abstract") < 0 and data.find(b"<Abstract", found.end(), end) >= 0)
         ):
             yield data[start:end]
         else:
             version, pmid, date, title, abstract = found.groups(b"")
             yield article(
-                as_pmid(pmid.decode()),
+                as_pmid(int(pmid)),
                 _text(title),
-                _text(abstract.replace(b"</AbstractText>", b" ")),
+                " ".join([_text(part).strip() for part in abstract.split(b"</AbstractText>")]),
                 first_year(date.decode()),
                 False,
                 1 if version == b"1" else as_version(version.decode()),

@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from lxml import etree
 
 from glassvec.errors import InputError
@@ -118,7 +119,7 @@ def _cut(stream: io.BufferedReader, line: int) -> Iterator[_Piece]:
             if end := _RECORD_END.match(block):
                 data = b"".join([*held, memoryview(block)[: end.end()]])
                 yield _Piece(data, line)
-                line += data.count(b"\n")
+                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # Without the GIL.
                 held, size, block = [], 0, block[end.end() :]
             held.append(block)
             size += len(block)
