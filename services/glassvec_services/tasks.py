@@ -2,7 +2,8 @@
 
 from redis import RedisError
 
-import glassvec.refresh.pipeline  # noqa: F401  (Importing it registers every step.)
+import glassvec.refresh.pipeline
+import glassvec.refresh.synonyms  # noqa: F401  (Importing these registers every step.)
 from glassvec.arrays import from_lines, pack
 from glassvec.refresh.job import STEPS, Job, scratch_group
 from glassvec.store.blobs import Missing, RedisBlobs

@@ -12,6 +12,8 @@ Array = NDArray[Any]
 Arrays = dict[str, Array]
 
 _ALIGNMENT = 8
+# Arrays of small numbers gain from entropy coding. Few of their bytes repeat, so little time goes into looking.
+_COMPRESSION = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=9, write_checksum=True)
 
 
 def pack(arrays: Mapping[str, Array]) -> bytes:
@@ -20,7 +22,7 @@ def pack(arrays: Mapping[str, Array]) -> bytes:
     parts: list[Any] = []
     for part in (header + b"\n", *(np.ascontiguousarray(a).reshape(-1).view("u1") for a in arrays.values())):
         parts += part, bytes(-len(part) % _ALIGNMENT)
-    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(b"".join(parts))
+    return zstandard.ZstdCompressor(compression_params=_COMPRESSION).compress(b"".join(parts))
 
 
 def unpack(data: bytes) -> Arrays:

@@ -1,9 +1,11 @@
 """The `glassvec` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
@@ -30,15 +32,14 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_none",
 )
-for order, (title, commands) in enumerate(
-    {
-        "Run the service": run.COMMANDS + serve.COMMANDS,
-        "Operate it": (status, *operate.COMMANDS),
-        "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS,
-        "Synonyms": pairs.COMMANDS + labels.COMMANDS,
-        "Repeat the papers": experiments.COMMANDS + evaluate.COMMANDS,
-    }.items()
-):
+_GROUPS: dict[str, tuple[Callable[..., object], ...]] = {
+    "Run the service": run.COMMANDS + serve.COMMANDS,
+    "Operate it": (status, *operate.COMMANDS),
+    "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS,
+    "Synonyms": pairs.COMMANDS + labels.COMMANDS,
+    "Repeat the papers": experiments.COMMANDS + evaluate.COMMANDS,
+}
+for order, (title, commands) in enumerate(_GROUPS.items()):
     group = Group(title, sort_key=order)
     for place, command in enumerate(commands):
         if isinstance(command, App):  # One with commands of its own.
@@ -50,6 +51,8 @@ for order, (title, commands) in enumerate(
 
 def main() -> None:
     gc.set_threshold(50_000)  # Batches are many small objects with no cycles.
+    atexit.register(gc.freeze)  # Or Python would walk through every object on its way out.
+    sys.setswitchinterval(0.001)  # A thread that decompresses needs the GIL often, for a moment each time.
     for name in [name for name, value in os.environ.items() if name.startswith("GLASSVEC_") and not value]:
         del os.environ[name]  # Compose files pass on an unset variable as an empty one.
     for number in (signal.SIGINT, signal.SIGTERM):

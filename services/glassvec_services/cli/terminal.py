@@ -6,14 +6,26 @@ from contextlib import contextmanager
 
 from glassvec.progress import Advance
 
+_WRITE = 1 << 18
+
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
 def write_lines(lines: Iterable[bytes]) -> None:
-    sys.stdout.buffer.writelines(line + b"\n" for line in lines)
-    sys.stdout.buffer.flush()
+    """In large writes: after each one, this thread has to wait its turn for the GIL."""
+    held = bytearray()
+    try:
+        for line in lines:
+            held += line
+            held += b"\n"
+            if len(held) > _WRITE:
+                full, held = held, bytearray()
+                sys.stdout.buffer.write(full)
+    finally:
+        sys.stdout.buffer.write(held)
+        sys.stdout.buffer.flush()
 
 
 @contextmanager

@@ -40,14 +40,11 @@ def expected_counts(histogram: Array, bin_size: int, *, smooth: bool) -> Array:
         return np.ones(CELLS)
     pairs, counts = histogram[cells].T
     firsts = _bin_starts(pairs, bin_size)
-    sizes = np.add.reduceat(pairs, firsts)
-    averages = np.add.reduceat(counts, firsts) / sizes
+    sizes, totals = np.add.reduceat(pairs, firsts), np.add.reduceat(counts, firsts)
     if not smooth:
-        return np.asarray(averages[np.searchsorted(cells[firsts[1:]], np.arange(CELLS), side="right")])
-    from scipy.optimize import isotonic_regression  # Slow to import, and only the refresher needs it.
-
+        return np.asarray((totals / sizes)[np.searchsorted(cells[firsts[1:]], np.arange(CELLS), side="right")])
     centres = np.add.reduceat(pairs * cells, firsts) / sizes
-    return np.asarray(np.interp(np.arange(CELLS), centres, isotonic_regression(averages, weights=sizes).x))
+    return np.asarray(np.interp(np.arange(CELLS), centres, _rising(totals, sizes)))
 
 
 def _bin_starts(pairs: Array, bin_size: int) -> Array:
@@ -59,6 +56,18 @@ def _bin_starts(pairs: Array, bin_size: int) -> Array:
             firsts.append(index)
             held = 0
     return np.array(firsts[:-1] or [0])
+
+
+def _rising(totals: Array, sizes: Array) -> Array:
+    """The bins' averages after pooling any that fall: isotonic regression, exact, and quicker than importing SciPy."""
+    pools: list[tuple[int, int, int]] = []
+    for total, size in zip(totals.tolist(), sizes.tolist(), strict=True):
+        bins = 1
+        while pools and pools[-1][0] * size >= total * pools[-1][1]:
+            more_total, more_size, more_bins = pools.pop()
+            total, size, bins = total + more_total, size + more_size, bins + more_bins
+        pools.append((total, size, bins))
+    return np.repeat([total / size for total, size, _ in pools], [bins for *_, bins in pools])
 
 
 @kernel

@@ -16,7 +16,6 @@ from glassvec.refresh.common_terms import update_common_terms
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Runner
 from glassvec.refresh.matrix import update_matrix
-from glassvec.refresh.synonyms import find_synonyms
 from glassvec.refresh.terms import find_phrases, update_census
 from glassvec.synonyms.pairs import Pair
 
@@ -49,7 +48,11 @@ def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
         name, vocabulary = "full", registry.vocabulary(words + phrases + abbreviations)
         matrix = update_matrix(job, run, name, vocabulary)
     update_common_terms(job, run, census)
-    synonyms = find_synonyms(job, run, census, basic) if settings.synonyms else []
+    synonyms = []
+    if settings.synonyms:
+        from glassvec.refresh.synonyms import find_synonyms  # It imports much of SciPy.
+
+        synonyms = find_synonyms(job, run, census, basic)
     job.keep(SYNONYMS, {"json": np.frombuffer(orjson.dumps(synonyms, default=list), np.uint8)})
     if not settings.synonyms:
         job.keep(DOSSIER, {})
