@@ -45,7 +45,7 @@ def _rows(facts: Facts) -> Iterator[tuple[str, str]]:
     limit = f" of {facts['redis_limit_bytes'] / 1e6:,.0f}" if facts["redis_limit_bytes"] else ""
     yield "redis", f"{facts['redis_bytes'] / 1e6:,.0f}{limit} MB"
     for service in sorted(facts["services"], key=lambda service: service["role"]):
-        notes = [str(service[name]) for name in ("metrics", "step", "error") if service.get(name)]
+        notes = [str(service[name]) for name in ("url", "metrics", "step", "error") if service.get(name)]
         if service.get("leads") is False:
             notes.append("standing by")
         yield service["role"], "  ".join([f"pid {service['pid']} on {service['host']}", *notes])

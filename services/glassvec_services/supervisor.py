@@ -18,6 +18,8 @@ from glassvec_services.service import log, open_store
 
 _READY_SECONDS = 180
 _LONGEST_PAUSE = 30
+_NOT_INHERITED = {"GLASSVEC_METRICS_PORT", "GLASSVEC_MODEL", "GLASSVEC_ARTICLES"}
+"""The services cannot share one port, and the API must serve their model, not a folder."""
 
 
 class Supervisor:
@@ -29,13 +31,13 @@ class Supervisor:
         self._watcher = threading.Thread(target=self._watch, name="supervisor", daemon=True)
         self._watcher.start()
 
-    def launch(self, command: str, settings: Mapping[str, object]) -> Child:
+    def launch(self, command: str, settings: Mapping[str, object], pass_fds: Sequence[int] = ()) -> Child:
         """Settings go by the environment, where other users cannot see a password."""
         given = {**asdict(self.deployment), **settings}
         environment = {f"GLASSVEC_{k.upper()}": str(v) for k, v in given.items() if v not in (None, "")}
-        inherited = {name: value for name, value in os.environ.items() if name != "GLASSVEC_METRICS_PORT"}
+        inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         argv = [sys.executable, "-P", "-m", "glassvec_services", *command.split()]
-        child = Child(command, argv, env=inherited | environment)
+        child = Child(command, argv, env=inherited | environment, pass_fds=pass_fds)
         child.start()
         self._services.append(child)
         return child

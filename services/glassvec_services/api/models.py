@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
+from glassvec.errors import GlassvecError
 from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model import folder
+from glassvec.query.dossiers import Dossiers
 from glassvec.query.model import Model
 from glassvec.query.names import Metric
 from glassvec.synonyms.candidates import Terms
@@ -30,6 +33,10 @@ class Served:
     def kinds(self) -> list[VectorKind]:
         return [kind for kind in VECTOR_KINDS if kind != "pvtopic" or self.model.pvtopic]
 
+    @cached_property
+    def dossiers(self) -> Dossiers:
+        return Dossiers(self.model.stored.dossier)
+
     def warm(self) -> None:
         """Ask one question of each sort, so that no request waits for a table or a kernel."""
         model = self.model
@@ -42,6 +49,7 @@ class Served:
         text = " ".join(term.term for term in model.complete("", 20))
         model.compare(text, text)
         model.synonyms(text)
+        self.dossiers.of(text)
 
 
 class Models:
@@ -49,12 +57,14 @@ class Models:
 
     def __init__(self, pvtopic: PvTopic | None = None) -> None:
         self.served: Served | None = None
-        self.absence = "The model is being loaded."
+        self.is_loading = True
+        """Until there is a model, or it is known that there is none."""
         self._pvtopic = pvtopic
 
     def current(self) -> Served:
         if self.served is None:
-            raise Refusal(503, "no_model", self.absence)
+            why = "It is being loaded." if self.is_loading else "Feed some records and run `glassvec refresh`."
+            raise Refusal(503, "no_model", f"There is no model yet. {why}")
         return self.served
 
     def look(self) -> None:
@@ -70,7 +80,7 @@ class Models:
 
     def _take_over(self, served: Served) -> None:
         served.warm()
-        self.served = served
+        self.served, self.is_loading = served, False
         log.info("The API answers with model {model}: {articles:,} articles.".format(**served.model.summary))
 
 
@@ -80,10 +90,18 @@ class FolderModels(Models):
         self._path, self._seen = path, (0, 0.0)
 
     def look(self) -> None:
+        """Only the first model's faults are raised. After that, the last good one stays."""
         try:
             manifest = (self._path / folder.MANIFEST).stat()
-        except FileNotFoundError:  # A build is swapping the folder.
+            seen = manifest.st_ino, manifest.st_mtime
+        except OSError:  # A build may be swapping the folder.
+            seen = 0, 0.0
+        if self.served and seen in (self._seen, (0, 0.0)):
             return
-        if (seen := (manifest.st_ino, manifest.st_mtime)) != self._seen:
-            self._take_over(Served(Model(folder.load(self._path), self._pvtopic), manifest.st_mtime))
-            self._seen = seen
+        self._seen = seen
+        try:
+            self._take_over(Served(Model(folder.load(self._path), self._pvtopic), seen[1]))
+        except (GlassvecError, OSError) as error:
+            if not self.served:
+                raise
+            log.warning("The API keeps the model that it has. %s", error)

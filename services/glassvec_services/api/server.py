@@ -4,7 +4,7 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -30,15 +30,18 @@ from glassvec_services.watch import Question
 _LOOK_SECONDS = 0.25
 _DRAIN_SECONDS = 5
 _SWITCH_SECONDS = 0.0001
-"""A request gives up the GIL at many NumPy calls, and while a model loads it waits this long each time to get it back."""
+"""A request gives up the GIL at many NumPy calls. While a model loads, it may wait this long to get it back."""
 
 
 def serve_folder(
-    path: Path, articles: Articles, pvtopic: PvTopic | None, listener: socket.socket, access: Access
+    path: Path, read_articles: Callable[[], Articles], pvtopic: PvTopic | None, listener: socket.socket, access: Access
 ) -> None:
     models = FolderModels(path, pvtopic)
-    models.look()
-    with _serving(create_app(Context(models, articles, folder=path), access), listener):
+    models.look()  # First, as the files may take long to read.
+    with (
+        closing(read_articles()) as articles,
+        _serving(create_app(Context(models, articles, folder=path), access), listener),
+    ):
         log.info("The API is at %s", url_of(listener))
         while True:
             time.sleep(_LOOK_SECONDS)

@@ -10,6 +10,7 @@ from glassvec.model.vocabulary import Kind
 from glassvec.query.comparison import Dimension
 from glassvec.query.names import Metric
 from glassvec.records.limits import MAX_TEXT
+from glassvec_services.status import Condition
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Pmid = Annotated[StrictInt, Field(ge=1, lt=2**63)]
@@ -157,9 +158,17 @@ class Compared(Metrics, Answer):
 
 
 class Stream(Shape):
+    state: Condition
+    reason: str
+    articles: int
+    lag: int
+    """Records that workers have yet to apply."""
     changes_since_model: int
     """Articles added, revised or deleted, and labels given, that the next refresh will count."""
     refreshing: bool
+    newest_file: str | None
+    """The last of NLM's files that the follower sent."""
+    newest_time: datetime | None
 
 
 class Status(Shape):
@@ -167,9 +176,9 @@ class Status(Shape):
     """As on the `models` topic: its counts, and what its refresh changed. Null until there is one."""
     published: datetime | None
     articles: int | None
-    """The live articles that can be asked for by PMID. Null while Redis is away."""
+    """The live articles that can be asked for by PMID. Null while Redis or Kafka is away."""
     stream: Stream | None
-    """Null for a folder, and while Redis is away."""
+    """Null for a folder, and while Redis or Kafka is away."""
     metrics: list[Metric]
     kinds: list[VectorKind]
     writes_need_token: bool

@@ -62,7 +62,7 @@ def score(served: Current, a: Typed, b: Typed, basic: Basic = False) -> Any:
 def synonyms(served: Current, sources: Sources, q: Typed) -> Any:
     """A term's synonyms with their evidence, and the candidates that fell short or were refused."""
     answers, scored = sources.models.answers(), {}
-    for entry in look_up(served.model.stored.dossier, q):
+    for entry in look_up(served.dossiers.of(as_term(q)), q):
         pair = {name: entry.pop(name) for name in ("term1", "term2", "kind")}
         scored[pair["term1"], pair["term2"]] = pair | {"probability": entry["probability"], "evidence": entry}
     published = [

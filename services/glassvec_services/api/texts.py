@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
 
+from glassvec.errors import NoKnownTerms
 from glassvec.messages import VectorKind
 from glassvec.query.article_vectors import ineligibility, message_of
-from glassvec.query.sides import VECTOR_METRICS, as_record, compare_records
+from glassvec.query.sides import as_record, compare_records
 from glassvec.query.texts import Article
 from glassvec.records.record import Record
 from glassvec_services.api import shapes
@@ -41,9 +42,8 @@ def compare(served: Current, sources: Sources, body: shapes.ToCompare) -> Any:
     a, b = (as_record(side if isinstance(side, int) else _plain(side), sources.articles) for side in (body.a, body.b))
     found, error = compare_records(served.model, a, b)
     if error and not body.partial:
-        raise error
-    unmeasured = dict.fromkeys(VECTOR_METRICS if error else ())
-    return {"model": served.number, "a": _shown(a), "b": _shown(b), **vars(found), **unmeasured}
+        raise NoKnownTerms(f'{error} `"partial": true` gives those.')
+    return {"model": served.number, "a": _shown(a), "b": _shown(b), **found}
 
 
 def _plain(text: str | shapes.TitledText) -> str | Article:

@@ -1,16 +1,18 @@
-"""The command that compares two texts."""
+"""The command that compares two articles or texts."""
 
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from glassvec_services.cli.options import SERVERS, Count, Servers
-from glassvec_services.cli.sources import Folder, with_model
-from glassvec_services.cli.terminal import write_lines
+from glassvec_services.cli.sources import ArticleFiles, Folder, open_articles, with_model
+from glassvec_services.cli.terminal import say, write_lines
 
 if TYPE_CHECKING:
-    from glassvec.query.comparison import Comparison
+    from glassvec.query.articles import Articles
+    from glassvec.records.record import Record
 
 
 def compare(
@@ -22,14 +24,15 @@ def compare(
     json: bool = False,
     pvtopic: Path | None = None,
     model: Folder = None,
+    articles: ArticleFiles = (),
     servers: Servers = SERVERS,
 ) -> None:
-    """Print every metric for two texts, with the terms that explain it.
+    """Print every metric for two PMIDs or texts, with the terms that explain it.
 
     Parameters
     ----------
     a
-        A text. Its first line counts as the title.
+        A PMID, or a text whose first line counts as the title.
     b
         The other.
     top
@@ -39,24 +42,52 @@ def compare(
     pvtopic
         A model from `glassvec train pvtopic`, for that metric.
     """
+    from glassvec.messages import EXPLANATIONS
+    from glassvec.query.article_vectors import ineligibility
     from glassvec.query.model import Model
+    from glassvec.query.sides import compare_records
     from glassvec.training.pvtopic import PvTopic
 
     trained = PvTopic.load(pvtopic) if pvtopic else None
-    found = with_model(model, servers, lambda stored: Model(stored, trained).compare(a, b))
+    records = _records([a, b], articles, None if model or articles else servers)
+    found, error = with_model(model, servers, lambda stored: compare_records(Model(stored, trained), *records))
+    for record in records:
+        if record.pmid and (reason := ineligibility(record)):
+            say(f"Subscribers get no implicit vector of PMID {record.pmid}. {EXPLANATIONS[reason]}")
     write_lines([orjson.dumps(found)] if json else (line.encode() for line in _table(found, top)))
+    if error:
+        raise error
 
 
-def _table(found: "Comparison", top: int) -> list[str]:
+def _records(typed: list[str], files: tuple[Path, ...], servers: Servers | None) -> "list[Record]":
+    from glassvec.query.articles import pmid_in
+    from glassvec.query.sides import as_record
+
+    pmids = set(filter(None, map(pmid_in, typed)))
+    if pmids and servers:
+        from glassvec.query.live_articles import LiveArticles
+
+        articles: Articles = LiveArticles(servers.running(otherwise="give --model DIR and --articles FILE..."))
+    else:
+        articles = open_articles(files if pmids else (), only=pmids)
+    with closing(articles):
+        return [as_record(text, articles) for text in typed]
+
+
+def _table(found: dict[str, Any], top: int) -> list[str]:
     rows = [
-        ("search", found.search, [f"{d.term} {d.share:.3f}" for d in found.search_terms]),
-        ("implicit weighted score", found.implicit_weighted, [f"{d.term} {d.share:.1f}" for d in found.implicit_terms]),
-        ("implicit shared terms", found.implicit_shared, []),
-        ("implicit cosine", found.implicit_cosine, []),
-        ("shared title words", found.shared_title_words, found.title_words),
-        ("shared rare terms", found.shared_rare_terms, found.rare_terms),
-        ("longest common string", found.longest_common_string, [repr(found.common_string[:200])]),
-        ("pvtopic", found.pvtopic, []),
+        ("search", found["search"], [f"{d.term} {d.share:.3f}" for d in found["search_terms"]]),
+        (
+            "implicit weighted score",
+            found["implicit_weighted"],
+            [f"{d.term} {d.share:.1f}" for d in found["implicit_terms"]],
+        ),
+        ("implicit shared terms", found["implicit_shared"], []),
+        ("implicit cosine", found["implicit_cosine"], []),
+        ("shared title words", found["shared_title_words"], found["title_words"]),
+        ("shared rare terms", found["shared_rare_terms"], found["rare_terms"]),
+        ("longest common string", found["longest_common_string"], [repr(found["common_string"][:200])]),
+        ("pvtopic", found["pvtopic"], []),
     ]
     return [
         f"{name:<24}{value:>10g}  {', '.join(terms[:top] + ['...'] * (len(terms) > top))}".rstrip()

@@ -13,6 +13,7 @@ from cyclopts import Group, Parameter
 
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
+from glassvec_services.api.listener import listen, url_of
 from glassvec_services.cli.options import (
     METRICS,
     REFRESHER,
@@ -25,6 +26,7 @@ from glassvec_services.cli.options import (
     Servers,
     WorkerOptions,
 )
+from glassvec_services.cli.serve import API, ApiOptions
 from glassvec_services.cli.terminal import progress, say
 
 if TYPE_CHECKING:
@@ -64,6 +66,7 @@ def up(
     following: FollowOptions = FOLLOW,
     refresher: RefresherOptions = REFRESHER,
     worker: WorkerOptions = WORKER,
+    api: ApiOptions = API,
     servers: Servers = SERVERS,
 ) -> None:
     """Run every service until interrupted. With no servers configured, run Kafka and Redis too.
@@ -86,13 +89,18 @@ def up(
         open_source(following.source)  # And so is a bad source.
     elif following != FOLLOW:
         say("Nothing is followed without --follow.")
-    with suppress(KeyboardInterrupt), supervising(servers.configured, servers.local_home, say) as supervisor:
-        start_services(supervisor, workers, refresher, worker, following)
+    with (
+        suppress(KeyboardInterrupt),
+        listen(api.api_host, api.api_port, or_any=True) as listener,
+        supervising(servers.configured, servers.local_home, say) as supervisor,
+    ):
+        start_services(supervisor, workers, refresher, worker, following, (api, listener.fileno()))
         deployment = supervisor.deployment
         if files:
             _feed_once(deployment, files)
         print(
-            f"ready: Kafka is at {deployment.kafka}. `glassvec status` shows more, and Ctrl-C stops.",
+            f"ready: Kafka is at {deployment.kafka} and the API at {url_of(listener)} (open it in a browser). "
+            "`glassvec status` shows more, and Ctrl-C stops.",
             flush=True,
         )
         if files:
@@ -131,7 +139,9 @@ def start_services(
     refresher: RefresherOptions | None,
     worker: WorkerOptions,
     following: FollowOptions = FOLLOW,
+    api: tuple[ApiOptions, int] | None = None,
 ) -> None:
+    """With the API's options comes the descriptor of the socket that it is to serve."""
     from glassvec_services.refresher.leader import check_settings
     from glassvec_services.service import open_store
 
@@ -143,6 +153,8 @@ def start_services(
         supervisor.launch("worker", asdict(worker))
     if following.follow:
         supervisor.launch("feed", asdict(following))
+    if api:
+        supervisor.launch("api", asdict(api[0]) | {"api_socket": api[1]}, pass_fds=[api[1]])
     supervisor.wait_until_ready()
 
 

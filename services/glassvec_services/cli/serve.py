@@ -3,18 +3,16 @@
 import socket
 from contextlib import suppress
 from dataclasses import dataclass, field
-from ipaddress import ip_address
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Group, Parameter, validators
 
 from glassvec.errors import GlassvecError
+from glassvec_services.api.listener import is_loopback, listen
 from glassvec_services.cli.options import SERVERS, Servers
 from glassvec_services.cli.sources import ArticleFiles, Folder, open_articles
-from glassvec_services.cli.terminal import say
-
-DEFAULT_PORT = 8300
 
 
 @Parameter(name="*", group=Group("HTTP", sort_key=3))
@@ -29,21 +27,8 @@ class ApiOptions:
     api_names: Annotated[str, Parameter(alias="--names")] = ""
     """The host names to answer to, with commas between. By default localhost, or off loopback any."""
 
-    def listen(self, port: int = DEFAULT_PORT) -> socket.socket:
-        address = self.api_host.strip("[]"), port if self.api_port is None else self.api_port
-        try:
-            return socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
-        except (OSError, TypeError) as error:
-            raise GlassvecError(f"The API cannot listen on {self.api_host}:{address[1]}: {error}") from None
-
 
 API = ApiOptions()
-
-
-def url_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = socket.gethostname() if ip_address(host).is_unspecified else f"[{host}]" if ":" in host else host
-    return f"http://{host}:{port}"
 
 
 def api(
@@ -52,6 +37,7 @@ def api(
     articles: ArticleFiles = (),
     pvtopic: Path | None = None,
     options: ApiOptions = API,
+    api_socket: Annotated[int | None, Parameter(show=False)] = None,
     servers: Servers = SERVERS,
 ) -> None:
     """Serve the HTTP API and the web page.
@@ -61,22 +47,22 @@ def api(
     pvtopic
         A model from `glassvec train pvtopic`, for that kind of vector and that metric.
     """
-    from glassvec.training.pvtopic import PvTopic
-    from glassvec_services.api.access import Access
-    from glassvec_services.api.context import Context
-    from glassvec_services.api.models import FolderModels
-    from glassvec_services.api.server import serve
+    if articles and not model:
+        raise GlassvecError("--articles goes with --model DIR. The running service has its own articles.")
+    deployment = None if model else servers.running(otherwise="give --model DIR")
+    listener = socket.socket(fileno=api_socket) if api_socket else listen(options.api_host, options.api_port)
+    with listener, suppress(KeyboardInterrupt):
+        from glassvec.training.pvtopic import PvTopic
+        from glassvec_services.api.access import Access
+        from glassvec_services.api.server import serve_deployment, serve_folder
 
-    assert model
-    listener = options.listen()
-    models = FolderModels(model, PvTopic.load(pvtopic) if pvtopic else None)
-    models.look()
-    names = frozenset(options.api_names.lower().replace(",", " ").split())
-    access = Access(ip_address(listener.getsockname()[0]).is_loopback, options.api_token, names)
-    context = Context(models, open_articles(articles), folder=model)
-    say(f"The API is at {url_of(listener)}")
-    with suppress(KeyboardInterrupt):
-        serve(context, access, listener)
+        names = frozenset(options.api_names.lower().replace(",", " ").split())
+        access = Access(is_loopback(listener), options.api_token, names)
+        trained = PvTopic.load(pvtopic) if pvtopic else None
+        if deployment:
+            serve_deployment(deployment, trained, listener, access)
+        elif model:
+            serve_folder(model, partial(open_articles, articles), trained, listener, access)
 
 
 COMMANDS = (api,)

@@ -1,6 +1,6 @@
 """Where commands find their files, and their model: a folder, or the running service's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -44,7 +44,8 @@ def with_model(path: Path | None, servers: Servers, use: "Callable[[StoredModel]
         return from_published(store, use)
 
 
-def open_articles(paths: tuple[Path, ...]) -> "Articles":
+def open_articles(paths: tuple[Path, ...], only: Container[int] | None = None) -> "Articles":
+    """The articles of the files, or `only` those with these PMIDs."""
     from glassvec.progress import size_of
     from glassvec.query.articles import NoArticles
     from glassvec.query.file_articles import FileArticles
@@ -54,4 +55,5 @@ def open_articles(paths: tuple[Path, ...]) -> "Articles":
         return NoArticles()
     files = found_files(paths)
     with progress("read", size_of(files)) as advance:
-        return FileArticles(read_records(file, progress=advance) for file in files)
+        sources = (read_records(file, progress=advance) for file in files)
+        return FileArticles((r for r in records if only is None or r.pmid in only) for records in sources)

@@ -13,7 +13,7 @@ class Dossiers:
 
     def of(self, term: str) -> Arrays:
         """A dossier of the candidates that hold the term, as pairs spell it."""
-        own = {}
+        own: Arrays = {}
         for kind, numbers in self._numbers.items():
             if term in numbers:
                 pairs = self._whole[f"{kind}/pairs"]

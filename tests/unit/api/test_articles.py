@@ -1,0 +1,50 @@
+"""Finding articles by PMID in files."""
+
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glassvec.batch import Corpus
+from glassvec.query.articles import NoArticle, pmid_in
+from glassvec.query.file_articles import FileArticles
+from glassvec.records.record import Record
+
+RECORD = st.builds(
+    Record,
+    pmid=st.integers(1, 4),
+    year=st.integers(1, 9999),
+    deleted=st.booleans(),
+    version=st.integers(1, 2),
+    nlm_file=st.sampled_from([None, "pubmed25n0002", "pubmed26n0001", "pubmed26n0002"]),
+)
+
+
+@given(st.lists(st.lists(RECORD, max_size=6), max_size=3))
+def test_the_record_that_stands_is_that_of_a_build(sources):
+    corpus, years = Corpus(sources), {}
+    for segment, live in map(corpus.articles, corpus.segments):
+        years |= dict(zip(segment.pmids[live].tolist(), segment.years[live].tolist(), strict=True))
+    seen = {record.pmid for source in sources for record in source}
+    with closing(FileArticles(sources)) as articles:
+        assert articles.count() == len(years)
+        assert [pmid for segment in articles.sample(4) for pmid in segment.pmids] == sorted(years)
+        for pmid in range(1, 6):
+            if pmid in years:
+                assert articles.record(pmid).year == years[pmid]
+            else:
+                with pytest.raises(NoArticle, match="deleted" if pmid in seen else "unknown"):
+                    articles.record(pmid)
+
+
+def test_a_sample_is_bounded_and_spread(site):
+    (segment,) = site.context.articles.sample(100)
+    assert 90 <= len(segment) <= 100
+    assert 20 < (segment.pmids > 1000).sum() < 40
+
+
+@pytest.mark.parametrize("typed", ["123", " 123\n", "PMID: 123", "pmid123.", "https://pubmed.ncbi.nlm.nih.gov/123/"])
+def test_a_pmid_as_it_is_typed(typed):
+    assert pmid_in(typed) == 123
+    assert pmid_in(f"{typed} patients") is None
