@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from glassvec.errors import GlassvecError
+from glassvec.judging.label_file import LabelFile
 from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model import folder
 from glassvec.query.dossiers import Dossiers
@@ -87,7 +88,11 @@ class Models:
 class FolderModels(Models):
     def __init__(self, path: Path, pvtopic: PvTopic | None = None) -> None:
         super().__init__(pvtopic)
-        self._path, self._seen = path, (0, 0.0)
+        self._path, self._seen, self._labels = path, (0, 0.0), LabelFile(path)
+
+    def answers(self) -> Mapping[Terms, bool]:
+        self._labels.catch_up()
+        return self._labels.answers
 
     def look(self) -> None:
         """Only the first model's faults are raised. After that, the last good one stays."""

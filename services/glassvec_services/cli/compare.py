@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from glassvec_services.cli.options import SERVERS, Count, Servers
+from glassvec_services.cli.options import SERVERS, Count, Servers, load_pvtopic
 from glassvec_services.cli.sources import ArticleFiles, Folder, open_articles, with_model
 from glassvec_services.cli.terminal import say, write_lines
 
@@ -46,9 +46,8 @@ def compare(
     from glassvec.query.article_vectors import ineligibility
     from glassvec.query.model import Model
     from glassvec.query.sides import compare_records
-    from glassvec.training.pvtopic import PvTopic
 
-    trained = PvTopic.load(pvtopic) if pvtopic else None
+    trained = load_pvtopic(pvtopic) if pvtopic else None
     records = _records([a, b], articles, None if model or articles else servers)
     found, error = with_model(model, servers, lambda stored: compare_records(Model(stored, trained), *records))
     for record in records:

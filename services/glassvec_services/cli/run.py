@@ -154,7 +154,7 @@ def start_services(
     if following.follow:
         supervisor.launch("feed", asdict(following))
     if api:
-        supervisor.launch("api", asdict(api[0]) | {"api_socket": api[1]}, pass_fds=[api[1]])
+        supervisor.launch("api", asdict(api[0]) | {"api_socket": api[1], "pvtopic": worker.pvtopic}, pass_fds=[api[1]])
     supervisor.wait_until_ready()
 
 

@@ -11,7 +11,7 @@ from cyclopts import Group, Parameter, validators
 
 from glassvec.errors import GlassvecError
 from glassvec_services.api.listener import is_loopback, listen
-from glassvec_services.cli.options import SERVERS, Servers
+from glassvec_services.cli.options import SERVERS, Servers, load_pvtopic
 from glassvec_services.cli.sources import ArticleFiles, Folder, open_articles
 
 
@@ -52,13 +52,12 @@ def api(
     deployment = None if model else servers.running(otherwise="give --model DIR")
     listener = socket.socket(fileno=api_socket) if api_socket else listen(options.api_host, options.api_port)
     with listener, suppress(KeyboardInterrupt):
-        from glassvec.training.pvtopic import PvTopic
         from glassvec_services.api.access import Access
         from glassvec_services.api.server import serve_deployment, serve_folder
 
         names = frozenset(options.api_names.lower().replace(",", " ").split())
         access = Access(is_loopback(listener), options.api_token, names)
-        trained = PvTopic.load(pvtopic) if pvtopic else None
+        trained = load_pvtopic(pvtopic) if pvtopic else None
         if deployment:
             serve_deployment(deployment, trained, listener, access)
         elif model:

@@ -196,12 +196,14 @@ def schema(site, client, tmp_path_factory):
 
 def test_schemathesis_finds_no_fault(schema):
 
-    wanted = [not_a_server_error, checks.status_code_conformance, checks.response_schema_conformance]
     for operation in (result.ok() for result in schema.get_all_operations()):
+        wanted = [not_a_server_error, checks.status_code_conformance]
+        if {"terms", "texts", "status"} >= set(operation.tags):  # schemathesis cannot read the others' tuples.
+            wanted.append(checks.response_schema_conformance)
 
         @settings(max_examples=8)
         @given(operation.as_strategy(GenerationMode.POSITIVE) | operation.as_strategy(GenerationMode.NEGATIVE))
         def ask(case):
-            case.call_and_validate(checks=wanted)
+            case.call_and_validate(checks=wanted)  # noqa: B023
 
         ask()
