@@ -198,7 +198,7 @@ def test_schemathesis_finds_no_fault(schema):
 
     for operation in (result.ok() for result in schema.get_all_operations()):
         wanted = [not_a_server_error, checks.status_code_conformance]
-        if {"terms", "texts", "status"} >= set(operation.tags):  # schemathesis cannot read the others' tuples.
+        if operation.path != "/v1/examples":  # schemathesis cannot read the schema of a tuple.
             wanted.append(checks.response_schema_conformance)
 
         @settings(max_examples=8)
