@@ -12,7 +12,7 @@ from glassvec.query.names import DEFAULT_METRIC
 from glassvec_services.cli.options import SERVERS, Count, Servers
 from glassvec_services.cli.sources import Folder, found_files, with_model
 from glassvec_services.cli.terminal import progress, say, write_lines
-from glassvec_services.cli.terms import Basic
+from glassvec_services.cli.terms import Basic, WordVectors
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -32,7 +32,7 @@ Paragraphs = Annotated[Path | None, Parameter(help="A model from `glassvec train
 @evaluate.command
 def terms(
     *files: Path,
-    word_vectors: Path | None = None,
+    word_vectors: WordVectors = None,
     pvtopic: Paragraphs = None,
     basic: Basic = False,
     plots: Plots = None,
@@ -46,8 +46,6 @@ def terms(
     ----------
     files
         Tables with the columns term1, term2 and score, or folders that hold some.
-    word_vectors
-        Vectors in word2vec's format, to compare as well.
     """
     require("evaluate")
     from glassvec.evaluation import gold

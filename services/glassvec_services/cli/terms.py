@@ -1,5 +1,8 @@
 """The commands that measure how alike terms are."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,22 +10,27 @@ import orjson
 from cyclopts import Parameter
 
 from glassvec.errors import GlassvecError
-from glassvec.query.names import DEFAULT_METRIC, Metric
+from glassvec.query.names import DEFAULT_METRIC, FileMetric
 from glassvec_services.cli.options import SERVERS, Count, Servers
 from glassvec_services.cli.sources import Folder, with_model
 from glassvec_services.cli.terminal import say, write_lines
 
 if TYPE_CHECKING:
     from glassvec.model.stored import StoredModel
+    from glassvec.query.lookup import Term
+    from glassvec.query.terms import Neighbour, Terms
+    from glassvec.query.word2vec import Word2Vec
 
 Basic = Annotated[bool, Parameter(help="Ask the basic model, which has words only.")]
+WordVectors = Annotated[Path | None, Parameter(help="For the metric word2vec: vectors in word2vec's format.")]
 
 
 def related(
     *term: str,
-    metric: Metric = "cosine",
+    metric: FileMetric = "cosine",
     top: Count = 20,
     basic: Basic = False,
+    word_vectors: WordVectors = None,
     json: bool = False,
     model: Folder = None,
     servers: Servers = SERVERS,
@@ -45,14 +53,15 @@ def related(
     if not (typed := " ".join(term)).strip():
         raise GlassvecError("Name a word or phrase.")
 
-    parts, neighbours = with_model(
-        model,
-        servers,
-        lambda stored: (
-            (asked := Model(stored)).term(typed, basic=basic),
-            asked.related(typed, metric, top, basic=basic),
-        ),
-    )
+    _check_file(metric, word_vectors)
+
+    def ask(stored: "StoredModel") -> tuple[list["Term"], list["Neighbour"]]:
+        asked = Model(stored)
+        if metric == "word2vec":
+            return [], _word2vec(word_vectors, [typed], asked.terms(basic=basic)).related(typed, top)
+        return asked.term(typed, basic=basic), asked.related(typed, metric, top, basic=basic)
+
+    parts, neighbours = with_model(model, servers, ask)
     if len(parts) > 1:
         say(f"{typed!r} is no term, so it is composed of {' + '.join(part.term for part in parts)}.")
     if not neighbours:
@@ -68,8 +77,9 @@ def score(
     pairs: Path,
     /,
     *,
-    metric: Metric = DEFAULT_METRIC,
+    metric: FileMetric = DEFAULT_METRIC,
     basic: Basic = False,
+    word_vectors: WordVectors = None,
     percentiles: bool = False,
     model: Folder = None,
     servers: Servers = SERVERS,
@@ -88,22 +98,54 @@ def score(
     from glassvec.query.model import Model
     from glassvec.query.pair_table import read_pair_table
 
+    _check_file(metric, word_vectors)
     table = read_pair_table(pairs)
 
-    def added_cells(stored: "StoredModel") -> list[list[str]]:
-        asked, rows = Model(stored), []
-        if percentiles:
-            asked.terms(basic=basic).similarity.index()
-        for one, other in table.pairs:
-            value = asked.score(one, other, metric, basic=basic)
-            rank = asked.percentile(one, value, metric, basic=basic) if percentiles and value is not None else None
-            rows.append(["" if number is None else str(number) for number in [rank] * percentiles + [value]])
-        return rows
+    def added_cells(stored: "StoredModel | None") -> list[list[str]]:
+        if stored and metric != "word2vec":
+            asked = Model(stored)
+            if percentiles and metric not in ("network", "direct"):
+                asked.terms(basic=basic).similarity.index()
+            value_of = partial(asked.score, metric=metric, basic=basic)
+            return _cells(
+                table.pairs, value_of, partial(asked.percentile, metric=metric, basic=basic) if percentiles else None
+            )
+        terms = Model(stored).terms(basic=basic) if stored else None
+        word2vec = _word2vec(word_vectors, chain.from_iterable(table.pairs), terms)
+        return _cells(table.pairs, word2vec.score, word2vec.percentile if percentiles else None)
 
-    added = with_model(model, servers, added_cells)
+    needs_model = metric != "word2vec" or percentiles
+    added = with_model(model, servers, added_cells) if needs_model else added_cells(None)
     rows = zip([table.header, *table.rows], [["percentile"] * percentiles + [metric], *added], strict=True)
     write_lines("\t".join(row + cells).encode() for row, cells in rows)
     say(f"{sum(bool(cells[-1]) for cells in added):,} of {len(added):,} pairs have a score.")
+
+
+def _cells(
+    pairs: list[tuple[str, str]],
+    value_of: Callable[[str, str], float | None],
+    percentile_of: Callable[[str, float], float] | None,
+) -> list[list[str]]:
+    rows = []
+    for one, other in pairs:
+        value = value_of(one, other)
+        ranks = [None if value is None else percentile_of(one, value)] if percentile_of else []
+        rows.append(["" if number is None else str(number) for number in (*ranks, value)])
+    return rows
+
+
+def _check_file(metric: FileMetric, file: Path | None) -> None:
+    if metric == "word2vec" and not file:
+        raise GlassvecError("--metric word2vec needs --word-vectors FILE. `glassvec train word2vec` makes one.")
+    if file and metric != "word2vec":
+        say(f"The metric is {metric}. Only --metric word2vec uses --word-vectors.")
+
+
+def _word2vec(file: Path | None, typed: Iterable[str], terms: "Terms | None") -> "Word2Vec":
+    from glassvec.query.word2vec import Word2Vec
+
+    assert file
+    return Word2Vec(file, typed, terms)
 
 
 COMMANDS = related, score

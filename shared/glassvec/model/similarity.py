@@ -1,15 +1,17 @@
 """The paper's implicit metrics and the cosine: of two vectors, or of one vector with every term's."""
 
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from glassvec.arrays import Array, starts_of
+from glassvec.arrays import Array
+from glassvec.compiled import kernel
 from glassvec.model.vectors import SCALE, Vectors
 from glassvec.model.vocabulary import Vocabulary
 
 VectorMetric = Literal["cosine", "weighted", "shared"]
+_WEIGHTED, _SHARED = map(get_args(VectorMetric).index, ["weighted", "shared"])
 
 
 class Sparse(NamedTuple):
@@ -65,20 +67,18 @@ class Similarity:
 
     def with_all(self, query: Sparse, metric: VectorMetric) -> Array:
         """The score with every term, by id."""
-        terms, overlap = self._overlaps(query)
-        totals = np.bincount(terms, self.shares(overlap, metric), len(self._vocabulary)).astype(float, copy=False)
-        if metric == "cosine" and len(terms):
+        if self._by_dimension:
+            own = Sparse(query.ids.astype(np.int64), query.weights.astype(float))
+            totals = _totals(*self._by_dimension, own, self._words, get_args(VectorMetric).index(metric))
+        else:
+            terms, overlap = self._overlaps(query)
+            totals = np.bincount(terms, self.shares(overlap, metric), len(self._vocabulary)).astype(float, copy=False)
+        if metric == "cosine" and len(query.ids):
             totals /= self._lengths * np.linalg.norm(query.weights)
         return totals
 
     def _overlaps(self, query: Sparse) -> tuple[Array, Overlap]:
         """Each place where a term's vector has one of the query's dimensions: that term, and the overlap."""
-        if self._by_dimension:
-            starts, terms, weights = self._by_dimension
-            sizes = starts[query.ids + 1] - starts[query.ids]
-            places = np.repeat(starts[query.ids] - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum())
-            ids, ours = (np.repeat(values, sizes) for values in query)
-            return terms[places], Overlap(ids, ours, weights[places] / SCALE)
         starts, dimensions, weights = self._vectors
         dense = np.zeros(len(self._vocabulary))
         dense[query.ids] = query.weights
@@ -98,3 +98,17 @@ class Similarity:
             squares = np.square(weights, dtype=np.uint32)
             lengths[filled] = np.sqrt(np.add.reduceat(squares, starts[filled], dtype=np.int64)) / SCALE
         return lengths
+
+
+@kernel
+def _totals(starts: Array, terms: Array, weights: Array, query: Sparse, words: Array, metric: int) -> Array:
+    """The sum of `Similarity.shares` for every term, from each dimension's list of terms."""
+    totals = np.zeros(len(words))
+    for dimension, ours in zip(query.ids, query.weights):  # noqa: B905
+        for at in range(starts[dimension], starts[dimension + 1]):
+            theirs = weights[at] / SCALE
+            if metric == _WEIGHTED:
+                totals[terms[at]] += words[dimension] * min(ours, theirs)
+            else:
+                totals[terms[at]] += 1 if metric == _SHARED else ours * theirs
+    return totals

@@ -2,5 +2,7 @@
 
 from typing import Literal
 
-Metric = Literal["cosine", "weighted", "shared", "direct"]
-DEFAULT_METRIC: Metric = "cosine"
+Metric = Literal["network", "cosine", "weighted", "shared", "direct"]
+FileMetric = Literal[Metric, "word2vec"]
+"""With the one that needs a file of word vectors."""
+DEFAULT_METRIC: Metric = "network"

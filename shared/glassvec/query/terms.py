@@ -15,9 +15,10 @@ from glassvec.query.lookup import Lookup
 from glassvec.query.names import Metric
 
 if TYPE_CHECKING:
+    from glassvec.model.network import Network
     from glassvec.model.odds import Odds
 
-_DECIMALS = 4
+DECIMALS = 4
 
 
 class Neighbour(NamedTuple):
@@ -36,8 +37,7 @@ class Terms:
         self.vocabulary, self.frequencies, self.vectors = model.vocabulary, model.frequencies, model.vectors
         if matrix == "basic" and not model.settings.basic:
             self.vocabulary = Vocabulary(to_lines(stored.part("basic/vocabulary")["terms"]))
-            self.frequencies = stored.part("basic/layout")["frequencies"]
-            self.vectors = Vectors(**stored.part(BASIC_VECTORS))
+            self.vectors, self.frequencies = _basic_model(stored)
         self.lookup = Lookup(self.vocabulary, self.frequencies, model.settings.stopwords)
         self.similarity = Similarity(self.vocabulary, self.vectors)
 
@@ -52,42 +52,57 @@ class Terms:
         return Sparse(ids[kept], sums[kept] / len(query))
 
     def score(self, one: list[int], other: list[int], metric: Metric) -> float:
-        if _checked(metric) == "direct":
-            return round(float(self.scores(one, metric)[other].mean()), _DECIMALS)
-        assert metric != "direct"
-        return round(self.similarity.between(self.vector(one), self.vector(other), metric), _DECIMALS)
+        _check(metric)
+        if metric == "direct":
+            score = float(self.scores(one, metric)[other].mean())
+        elif metric == "network":
+            score = self._network.between(one, other)
+        else:
+            score = self.similarity.between(self.vector(one), self.vector(other), metric)
+        return round(score, DECIMALS)
 
     def scores(self, query: list[int], metric: Metric) -> Array:
         """With every term, by id. A phrase's odds ratio is the mean of its parts'."""
-        if _checked(metric) == "direct":
+        _check(metric)
+        if metric == "direct":
             return np.asarray(sum(map(self._odds.row, query)) / len(query))
-        assert metric != "direct"
+        if metric == "network":
+            return self._network.with_all(query)
         return self.similarity.with_all(self.vector(query), metric)
 
     def percentile(self, query: list[int], metric: Metric, score: float) -> float:
-        others = self.scores(query, metric)[self._others(query)].round(_DECIMALS)
-        return _percent(int(np.count_nonzero(others < score)), len(others))
+        return self.standing(query, self.scores(query, metric), score)
 
     def related(self, query: list[int], metric: Metric, top: int) -> list[Neighbour]:
+        return self.nearest(query, self.scores(query, metric), top)
+
+    def standing(self, query: list[int], scores: Array, score: float) -> float:
+        """The percentile of a score among the query's scores by id. Terms whose score is NaN do not count."""
+        others = scores[self._others(query, scores)].round(DECIMALS)
+        return float(_percent((others < score).sum(), len(others)))
+
+    def nearest(self, query: list[int], scores: Array, top: int) -> list[Neighbour]:
         if top < 1:
             raise GlassvecError("Ask for at least one term.")
-        scores, others = self.scores(query, metric), self._others(query)
-        least = np.partition(scores[others], -top)[-top] if top < len(others) else 0
-        ids = others[scores[others] >= max(least - 10**-_DECIMALS, 1e-12)]
-        rounded = scores[ids].round(_DECIMALS)
+        others = self._others(query, scores)
+        count, ids = int(np.count_nonzero(others)), np.flatnonzero(others & (scores > 0))
+        if top < len(ids):
+            above = scores[ids]
+            ids = ids[above >= np.partition(above, -top)[-top] - 10**-DECIMALS]
+        rounded = scores[ids].round(DECIMALS)
         best = self._best(ids, rounded, top)
-        lower = len(others) - len(ids) + np.searchsorted(np.sort(rounded), rounded[best])
-        rows = zip(ids[best].tolist(), rounded[best].tolist(), lower.tolist(), strict=True)
-        return [Neighbour(self.vocabulary.terms[n], score, _percent(below, len(others))) for n, score, below in rows]
+        lower = count - len(ids) + np.searchsorted(np.sort(rounded), rounded[best])
+        terms = map(self.vocabulary.terms.__getitem__, ids[best].tolist())
+        return list(map(Neighbour, terms, rounded[best].tolist(), _percent(lower, count).tolist()))
 
     def _best(self, ids: Array, scores: Array, top: int) -> Array:
         """The places of the highest scores. Ties break on the text."""
         return np.lexsort((self._ranks[ids], -scores))[:top]
 
-    def _others(self, query: list[int]) -> Array:
-        in_use = self.frequencies > 0
+    def _others(self, query: list[int], scores: Array) -> Array:
+        in_use = (self.frequencies > 0) & ~np.isnan(scores)
         in_use[query] = False
-        return np.flatnonzero(in_use)
+        return np.asarray(in_use)
 
     @cached_property
     def _ranks(self) -> Array:
@@ -99,12 +114,23 @@ class Terms:
 
         return Odds(self._stored, self._matrix)
 
+    @cached_property
+    def _network(self) -> "Network":
+        from glassvec.model.network import Network
 
-def _checked(metric: Metric) -> Metric:
+        own = self.vectors, self.frequencies
+        basic = own if self._matrix == "basic" else _basic_model(self._stored)
+        return Network(self.vocabulary, self._stored.model.articles, own, basic)
+
+
+def _basic_model(stored: StoredModel) -> tuple[Vectors, Array]:
+    return Vectors(**stored.part(BASIC_VECTORS)), stored.part("basic/layout")["frequencies"]
+
+
+def _check(metric: Metric) -> None:
     if metric not in get_args(Metric):
         raise GlassvecError(f"There is no metric {metric!r}. Choose from {', '.join(get_args(Metric))}.")
-    return metric
 
 
-def _percent(part: int, whole: int) -> float:
-    return round(100 * part / max(whole, 1), 3)
+def _percent(parts: Array, whole: int) -> Array:
+    return np.round(100 * parts / max(whole, 1), 3)

@@ -1,13 +1,15 @@
 """The paper's baseline for terms: the cosine of trained word vectors, which are summed for a phrase."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
 from glassvec.arrays import Array
-from glassvec.errors import InputError
+from glassvec.errors import GlassvecError
+from glassvec.query.terms import DECIMALS, Neighbour, Terms
+from glassvec.records.fields import shown
 from glassvec.synonyms.word_vectors import read_vectors
 from glassvec.text import tokens
 from glassvec.text.words import WORD, default_stopwords, meaning
@@ -16,25 +18,33 @@ from glassvec.text.words import WORD, default_stopwords, meaning
 class Word2Vec:
     """Stop words and numbers are left out. A term with any other word that the file lacks has no vector."""
 
-    def __init__(self, file: Path, typed: Iterable[str], vocabulary: Sequence[str] = ()) -> None:
-        """It knows the terms in `typed`, and `scores` compares one of them with those of `vocabulary`."""
-        forms = cache(_forms)
+    def __init__(self, file: Path, typed: Iterable[str], terms: Terms | None = None) -> None:
+        """It answers for the terms in `typed`. Neighbours and percentiles are among a model's `terms`."""
+        forms, vocabulary = cache(_forms), terms.vocabulary.terms if terms else []
         words = {term: tokens.split(tokens.prepared(term)) for term in typed}
+        self._file, self._terms = file, terms
         self._typed = {term: list(filter(None, map(forms, split))) for term, split in words.items()}
         self._vocabulary = [list(filter(None, map(forms, term.split()))) for term in vocabulary]
         wanted = {form for term in (*self._typed.values(), *self._vocabulary) for word in term for form in word}
         self._vectors = read_vectors(file, wanted)
-        if vocabulary and not self._vectors:
-            raise InputError(f"{file} holds no word of the model.")
 
     def score(self, one: str, other: str) -> float | None:
         first, second = self._unit(self._typed[one]), self._unit(self._typed[other])
-        return None if first is None or second is None else float(first @ second)
+        return None if first is None or second is None else round(float(first @ second), DECIMALS)
 
-    def scores(self, typed: str) -> Array | None:
-        """By id. NaN is a term that has no vector."""
-        unit = self._unit(self._typed[typed])
-        return None if unit is None else np.asarray(self._units @ unit)
+    def related(self, typed: str, top: int) -> list[Neighbour]:
+        assert self._terms
+        return self._terms.nearest(*self._scores(self._terms, typed), top)
+
+    def percentile(self, typed: str, score: float) -> float:
+        assert self._terms
+        return self._terms.standing(*self._scores(self._terms, typed), score)
+
+    def _scores(self, terms: Terms, typed: str) -> tuple[list[int], Array]:
+        """The ids of what was typed, and its scores by id. NaN is a term that has no vector."""
+        if (unit := self._unit(self._typed[typed])) is None:
+            raise GlassvecError(f"{self._file} has no vector for {shown(typed)}.")
+        return terms.lookup.parts(typed) or [], self._units @ unit
 
     def _unit(self, words: list[tuple[str, ...]]) -> Array | None:
         total = np.zeros(1)
