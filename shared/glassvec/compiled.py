@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+LINE = 16
+"""Values of four bytes in a line of the processor's cache."""
 
 
 class _Deferred:

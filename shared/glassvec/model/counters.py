@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from glassvec.arrays import Array, Arrays, from_planes, starts_of, to_planes
-from glassvec.compiled import kernel, prefetch, trailing_zeros
+from glassvec.compiled import LINE, kernel, prefetch, trailing_zeros
 from glassvec.model.blocks import Block
 from glassvec.model.vocabulary import TermSets
 
 _LOST, _KEPT, _GAINED = range(3)
 _AHEAD = 4
-_LINE = 16
-"""Ids in a line of the processor's cache."""
 
 
 class Changes(NamedTuple):
@@ -58,7 +56,8 @@ class ChangedRows:
 
     def fold(self, block: Block) -> Block:
         starts = self._starts[block.first - self._first :][: len(block.starts)]
-        return Block(block.first, *_fold(*block, starts, self._runs, self._edges, self._ids, self._size))
+        change = _count(block.first, starts, self._runs, self._edges, self._ids, self._size)
+        return Block(block.first, *(_add(*block[1:], *change) if len(block.columns) else change))
 
 
 @kernel
@@ -109,21 +108,14 @@ def _index(edges: Array, ids: Array, first: int, end: int) -> tuple[Array, Array
 
 
 @kernel
-def _fold(
-    first: int,
-    old_starts: Array,
-    old_columns: Array,
-    old_counts: Array,
-    run_starts: Array,
-    runs: Array,
-    edges: Array,
-    ids: Array,
-    size: int,
+def _count(
+    first: int, run_starts: Array, runs: Array, edges: Array, ids: Array, size: int
 ) -> tuple[Array, Array, Array]:
-    rows = len(old_starts) - 1
+    """By how much the rows change."""
+    rows = len(run_starts) - 1
     room = 1
     for row in range(rows):
-        most = old_starts[row + 1] - old_starts[row]
+        most = 0
         for run in runs[run_starts[row] : run_starts[row + 1]]:
             most += edges[run - run % 3 + 3] - edges[run - run % 3]
             if most >= size:
@@ -135,10 +127,9 @@ def _fold(
     touched = np.zeros(size // 64 + 1, np.uint64)
     one, total = np.uint64(1), np.uint64(0)
     for row in range(rows):
-        for at in range(np.uint64(old_starts[row]), np.uint64(old_starts[row + 1])):
-            column = old_columns[at]
-            sums[column] = old_counts[at]
-            touched[column >> 6] |= one << np.uint64(column & 63)
+        starts[row + 1] = total
+        if run_starts[row] == run_starts[row + 1]:
+            continue
         # A row with many changes is cheaper to read whole than to keep track of.
         whole = (run_starts[row + 1] - run_starts[row]) * 64 > size
         if whole:
@@ -148,7 +139,7 @@ def _fold(
             # The articles lie all over memory, and waiting for one takes longer than counting it.
             prefetch(edges, runs[min(index + 2 * _AHEAD, len(runs) - 1)])
             coming = runs[min(index + _AHEAD, len(runs) - 1)]
-            for at in range(edges[coming], edges[coming + 1] + _LINE - 1, _LINE):
+            for at in range(edges[coming], edges[coming + 1] + LINE - 1, LINE):
                 prefetch(ids, at)
             role = runs[index] % 3
             run = runs[index] - role
@@ -174,5 +165,32 @@ def _fold(
                 columns[total], counts[total] = place, sums[place]
                 total += np.uint64(sums[place] != 0)
                 sums[place] = 0
+        starts[row + 1] = total
+    return starts, columns[:total], counts[:total]
+
+
+@kernel
+def _add(
+    old_starts: Array, old_columns: Array, old_counts: Array, more_starts: Array, more_columns: Array, more: Array
+) -> tuple[Array, Array, Array]:
+    """Merge two blocks of the same rows. Sums of zero are left out."""
+    room = len(old_columns) + len(more_columns)
+    starts, columns, counts = np.zeros(len(old_starts), np.int64), np.empty(room, np.uint32), np.empty(room, np.int32)
+    one, total = np.uint64(1), np.uint64(0)
+    for row in range(len(starts) - 1):
+        at, end = np.uint64(old_starts[row]), np.uint64(old_starts[row + 1])
+        for other in range(np.uint64(more_starts[row]), np.uint64(more_starts[row + 1])):
+            column, count = more_columns[other], np.int64(more[other])
+            while at < end and old_columns[at] < column:
+                columns[total], counts[total] = old_columns[at], old_counts[at]
+                at, total = at + one, total + one
+            if at < end and old_columns[at] == column:
+                count += old_counts[at]
+                at += one
+            columns[total], counts[total] = column, count
+            total += np.uint64(count != 0)
+        for rest in range(end - at):
+            columns[total + rest], counts[total + rest] = old_columns[at + rest], old_counts[at + rest]
+        total += end - at
         starts[row + 1] = total
     return starts, columns[:total], counts[:total]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glassvec.arrays import Array, starts_of
-from glassvec.compiled import kernel
+from glassvec.compiled import LINE, kernel, prefetch
 from glassvec.model.bins import cell_of
 from glassvec.model.blocks import Block
 from glassvec.model.settings import MIN_ODDS, MIN_PHRASE_ODDS
@@ -163,15 +163,19 @@ def _sum_vectors(
     ids, spare = np.empty(size, np.uint32), np.empty(size, np.uint64)
     for article in range(len(keys)):
         total = np.uint64(0)
-        for term in article_terms[article_starts[article] : article_starts[article + 1]]:
+        for index in range(article_starts[article], article_starts[article + 1]):
+            term, coming = article_terms[index], article_terms[min(index + 1, len(article_terms) - 1)]
+            for ahead in range(starts[coming], starts[coming + 1], LINE):
+                prefetch(dimensions, ahead)
+                prefetch(weights, ahead)
             for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                 dimension = dimensions[at]
                 before = sums[dimension]
                 sums[dimension] = before + weights[at]
                 ids[total] = dimension
                 total += np.uint64(before == 0)
-        for index in range(total):
-            scores[index], sums[ids[index]] = sums[ids[index]], 0
+        for at in range(total):
+            scores[at], sums[ids[at]] = sums[ids[at]], 0
         _keep_strongest(ids[:total], scores[:total], tie_breaks, keys[article], spare)
 
 

@@ -11,6 +11,7 @@ from glassvec.arrays import Array, Arrays, from_lines, pack, padded, unpack
 from glassvec.model import bins
 from glassvec.model.blocks import Block, block_edges
 from glassvec.model.counters import ChangedRows, Changes
+from glassvec.model.differences import Differences
 from glassvec.model.stored import block_name
 from glassvec.model.vectors import Ranker, Vectors
 from glassvec.model.vocabulary import Vocabulary
@@ -81,12 +82,15 @@ def layout_of(job: Job, model: str) -> Layout:
 @step
 def find_changes(job: Job, shard: int, model: str) -> Arrays:
     old, new = job.vocabulary(model, inherited=True), job.vocabulary(model)
-    same_terms = job.once(("same terms", model), lambda: old.ids == new.ids)
+    # With no earlier model every article is new, whatever its terms.
+    differences = job.plan.base and job.once(("differences", model), lambda: Differences(old, new))
     parts = []
-    for articles in job.articles(shard, only_changed=same_terms):
+    for articles in job.articles(shard, only_changed=not differences):
         texts = articles.segment.texts
         meanings = meanings_of(texts, job.settings.stopwords)
-        unchanged = articles.before & articles.now & same_terms
+        unchanged = articles.before & articles.now
+        if differences:
+            unchanged &= ~differences.concern(texts, meanings)
         was = old.match(texts, meanings, articles.before & ~unchanged)
         parts.append(Changes.between(was, new.match(texts, meanings, articles.now & ~unchanged), len(new)))
     changes = Changes.concatenate(parts)

@@ -77,6 +77,12 @@ class Meanings:
     parts: Array
     """The index in `PARTS`, or -1."""
 
+    @property
+    def codes(self) -> Array:
+        """Of the word or the part."""
+        codes: Array = self.words + self.parts + 1
+        return codes
+
 
 _lexicons: dict[frozenset[str], Lexicon] = {}
 _choosing = threading.Lock()
