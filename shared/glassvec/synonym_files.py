@@ -2,12 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 import orjson
 
 from glassvec.synonyms.pairs import Pair
+
+
+def likeliest(pairs: Sequence[Pair], articles: Mapping[str, int] = {}) -> list[Pair]:
+    """Probabilities come in a few steps. Within one, pairs go by how many `articles` hold their rarer term."""
+    return sorted(pairs, key=lambda pair: (-pair.probability, -min(articles.get(term, 0) for term in pair[:2]), pair))
 
 
 def lines(pairs: Sequence[Pair], format: Literal["tsv", "jsonl", "solr"]) -> Iterator[str]:
@@ -21,7 +26,7 @@ def lines(pairs: Sequence[Pair], format: Literal["tsv", "jsonl", "solr"]) -> Ite
 def _solr(pairs: Sequence[Pair]) -> Iterator[str]:
     """A rule for each term, to itself and its own partners. Groups would chain pairs that were never judged."""
     partners = defaultdict(list)
-    for pair in sorted(pairs, key=lambda pair: -pair.probability):
+    for pair in likeliest(pairs):
         partners[pair.term1].append(pair.term2)
         partners[pair.term2].append(pair.term1)
     for term in sorted(partners):

@@ -32,7 +32,7 @@ from glassvec.broker.reading import last_values
 from glassvec.client import catalog, session
 from glassvec.messages import Message
 from tests.support.cluster import ROOT, eventually
-from tests.support.topics import Topics, applied, pair, vector
+from tests.support.topics import Topics, applied, drained, pair, vector
 
 
 @pytest.fixture
@@ -57,10 +57,6 @@ def member(topics, **options):
     return Subscriber(topics.group, deployment=topics.deployment, **options)
 
 
-def drained(subscriber):
-    return list(takewhile(lambda event: event != CaughtUp(), subscriber))
-
-
 def expire_offsets(topics):
     """As Kafka does after a week."""
     assert topics.admin.delete_groups([topics.group]) == {topics.group: "OK"}
@@ -78,7 +74,8 @@ def test_every_committed_change_comes_once_and_the_next_run_goes_on(topics):
     assert drained(member(topics)) == [vector(3)]
 
     schema = orjson.loads(files("glassvec").joinpath("schemas/subscribers.json").read_bytes())
-    assert len(copies := last_values(topics.deployment, "subscribers")) == 3
+    copies = last_values(topics.deployment, "subscribers")
+    assert len(copies) == 3
     for value in copies.values():
         jsonschema.validate(orjson.loads(value), schema)
 

@@ -3,11 +3,12 @@
 import uuid
 from contextlib import closing
 from dataclasses import asdict
+from itertools import takewhile
 
 import orjson
 from kafka import KafkaAdminClient
 
-from glassvec import Deployment, Pair, PairWithdrawn, Vector, VectorDeleted
+from glassvec import CaughtUp, Deployment, Pair, PairWithdrawn, Vector, VectorDeleted
 from glassvec.broker.sending import Sender
 from glassvec.messages import Message, pair_key, pair_value, pmid_key
 
@@ -49,6 +50,10 @@ def applied(events, state=None):
             case PairWithdrawn(one, other):
                 state.pop((one, other), None)
     return state
+
+
+def drained(subscriber):
+    return list(takewhile(lambda event: event != CaughtUp(), subscriber))
 
 
 class Topics:

@@ -10,7 +10,19 @@ from collections.abc import Callable
 from cyclopts import App, CycloptsError, Group, Parameter, config
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli import compare, evaluate, experiments, files, labels, operate, pairs, run, serve, terms
+from glassvec_services.cli import (
+    compare,
+    evaluate,
+    experiments,
+    export,
+    files,
+    labels,
+    operate,
+    pairs,
+    run,
+    serve,
+    terms,
+)
 from glassvec_services.cli.status import status
 from glassvec_services.cli.terminal import say
 from glassvec_services.logs import set_up_logs
@@ -35,7 +47,7 @@ app = App(
 _GROUPS: dict[str, tuple[Callable[..., object], ...]] = {
     "Run the service": run.COMMANDS + serve.COMMANDS,
     "Operate it": (status, *operate.COMMANDS),
-    "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS,
+    "Use files and models": files.COMMANDS + terms.COMMANDS + compare.COMMANDS + export.COMMANDS,
     "Synonyms": pairs.COMMANDS + labels.COMMANDS,
     "Repeat the papers": experiments.COMMANDS + evaluate.COMMANDS,
 }

@@ -6,13 +6,17 @@ from typing import Literal
 import orjson
 
 from glassvec.errors import GlassvecError
-from glassvec_services.cli.options import SERVERS, Servers
+from glassvec_services.cli.options import SERVERS, Count, Servers
 from glassvec_services.cli.sources import Folder, with_model
 from glassvec_services.cli.terminal import write_lines
 
 
 def synonyms(
-    *, format: Literal["tsv", "jsonl", "solr"] = "tsv", model: Folder = None, servers: Servers = SERVERS
+    *,
+    format: Literal["tsv", "jsonl", "solr"] = "tsv",
+    top: Count | None = None,
+    model: Folder = None,
+    servers: Servers = SERVERS,
 ) -> None:
     """Print the synonym pairs.
 
@@ -20,8 +24,10 @@ def synonyms(
     ----------
     format
         solr is the format of Solr's and Elasticsearch's synonym files.
+    top
+        Only this many pairs: the likeliest, and among equals those of the commonest terms.
     """
-    from glassvec.synonym_files import lines
+    from glassvec.synonym_files import likeliest, lines
 
     pairs = with_model(model, servers, lambda stored: stored.synonyms)
     if not model:
@@ -30,6 +36,10 @@ def synonyms(
         with closing(Labels(servers.running())) as labels:
             labels.catch_up()
         pairs = labels.allowed(pairs)
+    if top:
+        from glassvec.synonyms.dossier import article_counts
+
+        pairs = likeliest(pairs, article_counts(with_model(model, servers, lambda stored: stored.dossier)))[:top]
     write_lines(line.encode() for line in lines(pairs, format))
 
 

@@ -33,7 +33,9 @@ class Position:
 
     @classmethod
     def of(cls, fields: Any) -> Self:
-        return cls(fields["topic_id"], int(fields["offset"]), float(fields["since"]), fields["space"], fields["origin"])
+        if (offset := int(fields["offset"])) < 0:
+            raise ValueError(offset)
+        return cls(fields["topic_id"], offset, float(fields["since"]), fields["space"], fields["origin"])
 
 
 def place_name(topic: Topic, partition: int) -> str:

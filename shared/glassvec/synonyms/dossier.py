@@ -38,6 +38,15 @@ def look_up(dossier: Arrays, term: str, other: str | None = None) -> list[dict[s
     return sorted(found, key=lambda entry: (-entry["probability"], entry["term1"], entry["term2"]))
 
 
+def article_counts(dossier: Arrays) -> dict[str, int]:
+    """How many of the scanned articles hold each term."""
+    counts: dict[str, int] = {}
+    for kind in (name.removesuffix("/terms") for name in dossier if name.endswith("/terms")):
+        articles = dossier[f"{kind}/uses"][USES.index("articles")]
+        counts.update(zip(to_lines(dossier[f"{kind}/terms"]), articles.tolist(), strict=True))
+    return counts
+
+
 def _entries(dossier: Arrays, kind: str, wanted: list[str]) -> Iterator[dict[str, Any]]:
     part = {name.partition("/")[2]: array for name, array in dossier.items() if name.startswith(f"{kind}/")}
     terms = to_lines(part["terms"])

@@ -1,0 +1,71 @@
+"""The command that writes data sets."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from glassvec.errors import GlassvecError
+from glassvec.export.names import DATA_SETS, Format
+from glassvec_services.cli.options import SERVERS, Count, Servers, load_pvtopic
+from glassvec_services.cli.sources import Folder, found_files
+from glassvec_services.cli.terminal import progress, say
+
+_SEVERAL = Parameter(consume_multiple=True)
+
+
+def export(
+    folder: Path,
+    /,
+    *,
+    only: Annotated[tuple[str, ...], _SEVERAL] = (),
+    format: Format = "parquet",
+    top: Count = 300,
+    basic: bool = False,
+    articles: Annotated[tuple[Path, ...], _SEVERAL] = (),
+    pvtopic: Path | None = None,
+    model: Folder = None,
+    servers: Servers = SERVERS,
+) -> None:
+    """Write the papers' data sets. From the service, also its model and a stamp for subscribers to go on from.
+
+    Parameters
+    ----------
+    folder
+        Where to write. An earlier export there is replaced.
+    only
+        Some of: vocabulary, term-vectors, term-scores (the slow one), implicit-vectors, search-vectors,
+        pvtopic-vectors, synonyms, model. By default, all that there are.
+    format
+        Of the tables.
+    top
+        For term-scores: how many nearest terms by each metric.
+    basic
+        Give the term data sets of the basic model, which has words only.
+    articles
+        Files or folders to make article vectors of. By default, those that the service has sent.
+    pvtopic
+        With --articles: a model from `glassvec train pvtopic`.
+    """
+    named = set(" ".join(only).lower().replace(",", " ").replace("_", "-").split())
+    for name in sorted(named.difference(DATA_SETS)):
+        raise GlassvecError(f"There is no data set {name!r}. Choose from {', '.join(DATA_SETS)}.")
+    from glassvec.export.job import Export
+
+    rows = Export(
+        source=model or servers.running(otherwise="give --model DIR"),
+        only=[name for name in DATA_SETS if name in named],
+        articles=found_files(articles) if articles else (),
+        pvtopic=load_pvtopic(pvtopic) if pvtopic and articles else None,
+        format=format,
+        basic=basic,
+        top=top,
+        progress=progress,
+    ).write(folder)
+    for file, count in rows.items():
+        say(f"{folder / file}: {count:,} rows")
+    if (folder / "model").is_dir():
+        say(f"{folder / 'model'}: a model folder")
+
+
+COMMANDS = (export,)

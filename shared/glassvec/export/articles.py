@@ -1,0 +1,47 @@
+"""The data sets of article vectors: a row for each message that a subscriber would hold."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import json
+
+from glassvec import embedding
+from glassvec.batch import Corpus
+from glassvec.errors import InputError
+from glassvec.export.tables import Table
+from glassvec.export.terms import SPARSE_COLUMNS
+from glassvec.messages import VectorKind
+from glassvec.parallel import in_threads
+from glassvec.progress import Progress
+from glassvec.segments import SegmentName
+
+
+def vector_table(kind: VectorKind, messages: Iterable[list[bytes]], space: str | None = None) -> Table:
+    """With `space`, vectors of other id spaces are left out."""
+    is_dense = kind == "pvtopic"
+    schema = pa.schema(
+        {"pmid": pa.int64(), "model": pa.string() if is_dense else pa.int64(), "space": pa.string()}
+        | {"year": pa.int32(), "retracted": pa.bool_()}
+        | {name: column for name, column in SPARSE_COLUMNS.items() if name == "weights" or not is_dense}
+    )
+    options = json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+
+    def piece(some: list[bytes]) -> pa.Table:
+        try:
+            table = json.read_json(pa.BufferReader(b"\n".join(some)), parse_options=options)
+        except pa.ArrowInvalid as error:
+            raise InputError(f"A message among the {kind} vectors is not one of glassvec's: {error}") from None
+        return table.filter(pc.field("space") == space) if space else table
+
+    return Table(schema, map(piece, filter(None, messages)))
+
+
+def embedded(source: embedding.Source, corpus: Corpus, kind: VectorKind, progress: Progress) -> Iterator[list[bytes]]:
+    def results_of(name: SegmentName) -> list[bytes | str]:
+        return [result for _, result in embedding.embed(source, *corpus.articles(name), kind)]
+
+    with progress(f"{kind} vectors", len(corpus)) as advance:
+        for results in in_threads(results_of, corpus.segments):
+            yield [result for result in results if isinstance(result, bytes)]
+            advance(len(results))
