@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import get_args
 
 from glassvec.errors import GlassvecError
 from glassvec.judging.label_file import LabelFile
@@ -12,7 +11,6 @@ from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model import folder
 from glassvec.query.dossiers import Dossiers
 from glassvec.query.model import Model
-from glassvec.query.names import Metric
 from glassvec.synonyms.candidates import Terms
 from glassvec.training.pvtopic import PvTopic
 from glassvec_services.api.errors import Refusal
@@ -39,18 +37,8 @@ class Served:
         return Dossiers(self.model.stored.dossier)
 
     def warm(self) -> None:
-        """Ask one question of each sort, so that no request waits for a table or a kernel."""
-        model = self.model
-        for basic in [False] if model.stored.model.settings.basic else [False, True]:
-            model.terms(basic=basic).similarity.index()
-            model.terms(basic=basic).lookup.suggest("warming")
-            for term in model.complete("", 1, basic=basic):
-                for metric in get_args(Metric):
-                    model.related(term.term, metric, basic=basic)
-        text = " ".join(term.term for term in model.complete("", 20))
-        model.compare(text, text)
-        model.synonyms(text)
-        self.dossiers.of(text)
+        self.model.warm()
+        self.dossiers.of("")
 
 
 class Models:

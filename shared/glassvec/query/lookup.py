@@ -90,8 +90,10 @@ class Lookup:
     @cached_property
     def _sorted(self) -> tuple[list[str], Array]:
         terms = self._vocabulary.terms
-        entries = sorted((terms[n].lower(), terms[n], n) for n in np.flatnonzero(self._frequencies).tolist())
-        return [key for key, _, _ in entries], np.array([n for _, _, n in entries], np.int64)
+        ids = self._vocabulary.alphabetical[self._frequencies[self._vocabulary.alphabetical] > 0]
+        keys = [terms[n].lower() for n in ids.tolist()]
+        order = sorted(range(len(keys)), key=keys.__getitem__)  # Nearly in order already, so it holds the GIL briefly.
+        return [keys[place] for place in order], ids[order].astype(np.int64)
 
     @cached_property
     def _commonest(self) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from glassvec.model.similarity import Overlap
 from glassvec.model.stored import COMMON_TERMS, StoredModel
 from glassvec.model.vectors import Vectors
 from glassvec.query import overlaps
+from glassvec.query.common_string import longest_common_string
 from glassvec.query.comparison import Comparison, both, explained
 from glassvec.query.lookup import Term
 from glassvec.query.names import DEFAULT_METRIC, Metric
@@ -58,6 +59,19 @@ class Model:
     def summary(self) -> dict[str, Any]:
         """Its number, id space and counts, as the `models` topic gives them."""
         return self.stored.summary
+
+    def warm(self) -> None:
+        """Build every index and load every kernel now, so that no later question waits and none reads `stored`."""
+        for terms in {self.terms(), self.terms(basic=True)}:
+            terms.similarity.index()
+            terms._odds.index()
+            terms.lookup.suggest("warm")
+            for common in terms.lookup.complete("", 1):
+                for metric in get_args(Metric):
+                    terms.related([common.id], metric, 1)
+        text = " ".join(common.term for common in self.complete("", 20))
+        self.compare(text, text)
+        self.synonyms(text)
 
     def terms(self, *, basic: bool = False) -> Terms:
         return self._basic if basic and not self.stored.model.settings.basic else self._main
@@ -122,7 +136,7 @@ class Model:
         shared = explained(similarity, model.names, *implicit, weighted=True)
         title_words = overlaps.shared_title_words(texts, meanings)
         rare = overlaps.shared_rare_terms(texts, meanings, self._common, 1 if model.settings.basic else 3)
-        string = overlaps.longest_common_string(*(" ".join(" ".join(a).lower().split()) for a in articles))
+        string = longest_common_string(*(" ".join(" ".join(a).lower().split()) for a in articles))
         dense = self.pvtopic and Overlap.of(*both(self._vectors(texts, "pvtopic")))
         return Comparison(
             search=round(similarity.between(search[0], search[1], "cosine"), _DECIMALS),

@@ -16,13 +16,14 @@ from schemathesis.specs.openapi import checks
 
 from glassvec import Article, Model
 from glassvec.embedding import embed
-from glassvec.model import folder
+from glassvec.model import folder, rows
+from glassvec.model.odds import Odds
 from glassvec.query.articles import NoArticles
 from glassvec.query.names import Metric
 from glassvec.synonyms.dossier import look_up
 from glassvec_services.api.access import Access
 from glassvec_services.api.app import create_app
-from glassvec_services.api.models import FolderModels, Models
+from glassvec_services.api.models import FolderModels, Models, Served
 
 
 def answer(response):
@@ -49,6 +50,21 @@ def test_a_warm_model_answers_as_a_cold_one(site, client, basic):
         assert list(found["related"]) == list(get_args(Metric))
         for metric, neighbours in found["related"].items():
             assert neighbours == [near._asdict() for near in cold.related(typed, metric, 300, basic=basic)]
+
+
+def test_a_warm_model_reads_nothing_more_and_has_every_row(site, monkeypatch):
+    monkeypatch.setattr(rows, "_ENTRIES", 500)
+    stored = folder.load(site.path)
+    cold, warm = Odds(stored, "full"), Odds(stored, "full")
+    warm.index()
+    assert all((cold.row(term) == warm.row(term)).all() for term in range(len(stored.model.vocabulary)))
+    (served := Served(Model(stored), 0)).warm()
+    stored.read = None
+    client = client_with(site, models=(models := Models()))
+    models.served = served
+    for route in ("related?q=graft", "related?q=graft&basic=1", "score?a=graft&b=tumor", "synonyms?q=tumor"):
+        answer(client.get(f"/v1/{route}"))
+    answer(client.post("/v1/compare", json={"a": 1001, "b": 1002}))
 
 
 def test_terms(client):

@@ -13,7 +13,7 @@ from glassvec.batch import Corpus, build
 from glassvec.errors import NoKnownTerms
 from glassvec.model import grams
 from glassvec.model.settings import ModelSettings
-from glassvec.query.overlaps import longest_common_string
+from glassvec.query.common_string import longest_common_string
 from glassvec.records.record import Record
 from glassvec.text.lexicon import meanings_of
 from glassvec.text.texts import tokenize
