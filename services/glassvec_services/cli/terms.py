@@ -102,36 +102,29 @@ def score(
     table = read_pair_table(pairs)
 
     def added_cells(stored: "StoredModel | None") -> list[list[str]]:
+        percentile: Callable[[str, float], float]
         if stored and metric != "word2vec":
             asked = Model(stored)
             if percentiles and metric not in ("network", "direct"):
                 asked.terms(basic=basic).similarity.index()
-            value_of = partial(asked.score, metric=metric, basic=basic)
-            return _cells(
-                table.pairs, value_of, partial(asked.percentile, metric=metric, basic=basic) if percentiles else None
-            )
-        terms = Model(stored).terms(basic=basic) if stored else None
-        word2vec = _word2vec(word_vectors, chain.from_iterable(table.pairs), terms)
-        return _cells(table.pairs, word2vec.score, word2vec.percentile if percentiles else None)
+            values = asked.terms(basic=basic).score_all(table.pairs, metric)
+            percentile = partial(asked.percentile, metric=metric, basic=basic)
+        else:
+            terms = Model(stored).terms(basic=basic) if stored else None
+            word2vec = _word2vec(word_vectors, chain.from_iterable(table.pairs), terms)
+            values, percentile = [word2vec.score(*pair) for pair in table.pairs], word2vec.percentile
+        return [
+            [""] * (1 + percentiles)
+            if value is None
+            else [*([str(percentile(one, value))] if percentiles else []), str(value)]
+            for (one, _), value in zip(table.pairs, values, strict=True)
+        ]
 
     needs_model = metric != "word2vec" or percentiles
     added = with_model(model, servers, added_cells) if needs_model else added_cells(None)
     rows = zip([table.header, *table.rows], [["percentile"] * percentiles + [metric], *added], strict=True)
     write_lines("\t".join(row + cells).encode() for row, cells in rows)
     say(f"{sum(bool(cells[-1]) for cells in added):,} of {len(added):,} pairs have a score.")
-
-
-def _cells(
-    pairs: list[tuple[str, str]],
-    value_of: Callable[[str, str], float | None],
-    percentile_of: Callable[[str, float], float] | None,
-) -> list[list[str]]:
-    rows = []
-    for one, other in pairs:
-        value = value_of(one, other)
-        ranks = [None if value is None else percentile_of(one, value)] if percentile_of else []
-        rows.append(["" if number is None else str(number) for number in (*ranks, value)])
-    return rows
 
 
 def _check_file(metric: FileMetric, file: Path | None) -> None:

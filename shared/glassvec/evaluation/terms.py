@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
 from pathlib import Path
-from typing import cast, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -26,11 +26,10 @@ Scores = dict[str, dict[Pair, float | None]]
 
 
 def metric_scores(model: Model, pairs: Sequence[Pair], basic: bool, progress: Progress = silent) -> Scores:
-    scores: Scores = {metric: {} for metric in (DEFAULT_METRIC, *get_args(Metric))}
-    with progress("score", len(pairs)) as advance:
-        for pair in pairs:
-            for metric, found in scores.items():
-                found[pair] = model.score(*pair, cast(Metric, metric), basic=basic)
+    metrics, scores = dict.fromkeys((DEFAULT_METRIC, *get_args(Metric))), {}
+    with progress("score", len(metrics)) as advance:
+        for metric in metrics:
+            scores[str(metric)] = dict(zip(pairs, model.terms(basic=basic).score_all(pairs, metric), strict=True))
             advance(1)
     return scores
 

@@ -1,6 +1,9 @@
 """How alike terms are, in the basic or the full model."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cache, cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -54,12 +57,20 @@ class Terms:
     def score(self, one: list[int], other: list[int], metric: Metric) -> float:
         _check(metric)
         if metric == "direct":
-            score = float(self.scores(one, metric)[other].mean())
+            score = self._direct([(one, other)])[0]
         elif metric == "network":
             score = self._network.between(one, other)
         else:
             score = self.similarity.between(self.vector(one), self.vector(other), metric)
         return round(score, DECIMALS)
+
+    def score_all(self, pairs: Iterable[tuple[str, str]], metric: Metric) -> list[float | None]:
+        """Of typed terms, with None where one is unknown. For `direct` this is far quicker than a pair at a time."""
+        parts = cache(self.lookup.parts)
+        found = [(parts(one), parts(other)) for one, other in pairs]
+        known = [(one, other) for one, other in found if one and other]
+        scores = iter(self._direct(known) if metric == "direct" else [self.score(*pair, metric) for pair in known])
+        return [round(next(scores), DECIMALS) if all(pair) else None for pair in found]
 
     def scores(self, query: list[int], metric: Metric) -> Array:
         """With every term, by id. A phrase's odds ratio is the mean of its parts'."""
@@ -94,6 +105,17 @@ class Terms:
         lower = count - len(ids) + np.searchsorted(np.sort(rounded), rounded[best])
         terms = map(self.vocabulary.terms.__getitem__, ids[best].tolist())
         return list(map(Neighbour, terms, rounded[best].tolist(), _percent(lower, count).tolist()))
+
+    def _direct(self, pairs: list[tuple[list[int], list[int]]]) -> list[float]:
+        """The counters are packed in blocks of rows, so rows are read in order, and each once."""
+        scores = [0.0] * len(pairs)
+        wanted = sorted((term, place) for place, (one, _) in enumerate(pairs) for term in one)
+        for term, group in groupby(wanted, itemgetter(0)):
+            row = self._odds.row(term)
+            for _, place in group:
+                one, other = pairs[place]
+                scores[place] += float(row[other].mean()) / len(one)
+        return scores
 
     def _best(self, ids: Array, scores: Array, top: int) -> Array:
         """The places of the highest scores. Ties break on the text."""
