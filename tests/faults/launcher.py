@@ -23,7 +23,7 @@ from tests.support import observed
 from tests.support.cluster import ROOT
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "tests.faults.warm"])
+_FORKS.set_forkserver_preload([__name__, "tests.support.warm"])
 _SHORTER = [
     (app, "_SESSION_SECONDS", 2.0),
     (loop, "_LEASE_SECONDS", 2),

@@ -128,6 +128,20 @@ def test_malformed_messages_are_rejected_and_the_stream_goes_on(service):
     assert [reject["source"] for reject in malformed] == [{"partition": 0, "offset": n} for n in offsets[:-1]]
 
 
+def test_a_header_whose_name_is_not_utf8_holds_nothing_up(service):
+    class Latin1(str):
+        def encode(self, _):
+            return super().encode("latin-1")
+
+    articles, topic = new_articles(3), service.deployment.topics()["records"]
+    with closing(KafkaProducer(**service.deployment.kafka_options(), linger_ms=1000)) as producer:
+        for article, name in zip(articles, ("before", Latin1("größe"), "after"), strict=True):
+            producer.send(topic, encode(article), b"%d" % article.pmid, [(name, b"1")], partition=0)
+    service.fed.append(articles)
+    assert [len(history(service, "vectors", article)) for article in articles] == [1, 1, 1]
+    assert len(service.services("worker")) == 2 and all(child.alive() for child in service.children)
+
+
 def test_records_of_an_aborted_transaction_never_count(service):
     aborted, committed = new_articles(2)
     topic = service.deployment.topics()["records"]
@@ -228,11 +242,18 @@ def test_messages_follow_their_schemas(service, topic):
     service.feed([Record(next(_unused), "A title alone")])
     service.catch_up()
     schema = orjson.loads(files("glassvec").joinpath("schemas", f"{topic}.json").read_bytes())
-    lines = json_lines(service.run("tail", topic, "--from-start", "--until-end").stdout)
-    values = [line["value"] for line in lines if line["value"] and (topic != "records" or line["key"] != "key")]
+    messages = service.messages(topic) if topic != "records" else None
+    if topic in ("records", "vectors.search"):
+        lines = json_lines(service.run("tail", topic, "--from-start", "--until-end").stdout)
+        printed = [(line["key"], line["value"]) for line in lines]
+        assert messages is None or sorted(printed, key=lambda m: m[0]) == sorted(messages, key=lambda m: m[0])
+        messages = printed
+    values = [value for key, value in messages if value and (topic != "records" or key != "key")]
     assert values
+    jsonschema.Draft202012Validator.check_schema(schema)
+    validator = jsonschema.Draft202012Validator(schema)
     for value in values[:30] + values[-30:]:
-        jsonschema.validate(value, schema)
+        validator.validate(value)
 
 
 def test_commands_use_the_running_model(service, tmp_path):

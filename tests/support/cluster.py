@@ -9,6 +9,7 @@ import uuid
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -91,6 +92,7 @@ class Cluster:
     def start(self, role, *arguments, module="tests.support.observed", env=None):
         if role == "refresher" and "--refresh-every" not in arguments:
             arguments += "--refresh-every", ONLY_ON_REQUEST
+        import_module("tests.support.warm")  # Or every service would compile the same kernels at once.
         log = self.folder / f"{role}-{len(self.children)}.log"
         command = [sys.executable, "-m", module, role, *map(str, arguments)]
         self.children.append(Child(role, command, env=self.env | (env or {}), log=log, cwd=ROOT))

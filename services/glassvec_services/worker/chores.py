@@ -1,4 +1,4 @@
-"""What a partition's owner does between batches. Each call goes one segment further and stores its place."""
+"""What a partition's owner does between batches. Each call goes up to a segment further and stores its place."""
 
 import time
 from typing import Any
@@ -11,7 +11,10 @@ from glassvec.store.articles import Sent, StoredSegment
 from glassvec.store.control import Reembedding
 from glassvec_services.worker.batch import Batch
 from glassvec_services.worker.partition import Partition
-from glassvec_services.worker.vectors import Current
+from glassvec_services.worker.vectors import Current, Due
+
+_STEP_ARTICLES = 750
+"""New records wait while a step embeds and sends these."""
 
 
 def do_some(partition: Partition, current: Current | None) -> bool:
@@ -45,14 +48,15 @@ def _sweep(partition: Partition, row: int) -> None:
 
 
 def _backlog(partition: Partition, current: Current, row: int) -> None:
-    kinds = partition.outlets.kinds
-    stored = partition.articles.segment_from(row, kinds) if kinds else None
-    place = {"backlog_model": current.model.number, "backlog_row": _after(stored)}
+    outlets, number = partition.outlets, current.model.number
+    stored = partition.articles.segment_from(row, outlets.kinds) if outlets.kinds else None
     if stored is None:
-        with partition.articles.commit(**place):
+        with partition.articles.commit(backlog_model=number, backlog_row=None):
             return
     batch = partition.new_batch()
-    _send(partition, batch, stored, partition.outlets.catch_up(batch, stored, current), "backlog", **place)
+    due, next_row = _first(stored, outlets.due(stored, current), _STEP_ARTICLES)
+    sent = outlets.send_again(batch, stored, due, current) | outlets.withdraw_stale(batch, stored)
+    _send(partition, batch, stored, sent, "backlog", backlog_model=number, backlog_row=next_row)
 
 
 def _reembed(partition: Partition, current: Current, request: Reembedding, row: int) -> None:
@@ -65,14 +69,22 @@ def _reembed(partition: Partition, current: Current, request: Reembedding, row: 
             pipe.lpop(partition.control.reembeddings_key(partition.number))
         partition.reembedding = None
         return
-    rows = stored.segment.rows
-    wanted = stored.live & (chosen is None or np.isin(rows, chosen))
-    later = np.flatnonzero(wanted)[max(1, int(request.rate / 2)) :]
-    wanted[later] = False
-    partition.reembed_not_before = time.monotonic() + wanted.sum() / request.rate
+    wanted = stored.live & (chosen is None or np.isin(stored.segment.rows, chosen))
+    most = min(max(1, int(request.rate / 2)), _STEP_ARTICLES)
+    partition.reembed_not_before = time.monotonic() + min(wanted.sum(), most) / request.rate
     batch = partition.new_batch()
-    sent = partition.outlets.send_again(batch, stored, dict.fromkeys(partition.outlets.on, wanted), current)
-    _send(partition, batch, stored, sent, "reembed", reembed_row=int(rows[later[0]]) if len(later) else _after(stored))
+    due, next_row = _first(stored, dict.fromkeys(partition.outlets.on, wanted), most)
+    sent = partition.outlets.send_again(batch, stored, due, current)
+    _send(partition, batch, stored, sent, "reembed", reembed_row=next_row)
+
+
+def _first(stored: StoredSegment, due: Due, most: int) -> tuple[Due, int | None]:
+    """The first so many of the articles that are due, and the row to go on from."""
+    rows = stored.segment.rows
+    later = np.flatnonzero(np.any(list(due.values()), axis=0))[most:]
+    if not len(later):
+        return due, _after(stored)
+    return {kind: wanted & (rows < rows[later[0]]) for kind, wanted in due.items()}, int(rows[later[0]])
 
 
 def _send(partition: Partition, batch: Batch, stored: StoredSegment, sent: Sent, cause: str, **place: Any) -> None:

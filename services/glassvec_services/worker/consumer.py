@@ -1,17 +1,43 @@
 """Faust's consumer, changed where it has no setting."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from aiokafka import TopicPartition  # type: ignore[import-untyped]
+from aiokafka.consumer import fetcher  # type: ignore[import-untyped]
 from aiokafka.errors import KafkaConnectionError, KafkaError  # type: ignore[import-untyped]
 from faust.exceptions import ConsumerNotStarted
 from faust.transport.drivers import aiokafka as driver
 
 _START_TRIES = 60
+
+
+class _Batches:
+    """Hands out fetched batches, and remembers the last."""
+
+    def __init__(self, records: Any) -> None:
+        self._records, self.has_next = records, records.has_next
+
+    def next_batch(self) -> Any:
+        self.last = self._records.next_batch()
+        return self.last
+
+
+class _Fetched(fetcher.PartitionRecords):  # type: ignore[misc]
+    def _unpack_records(self) -> Iterator[Any]:
+        """Pass over a batch with a header whose name is not UTF-8. The ingest thread reads such gaps itself."""
+        batches = self._records = _Batches(self._records)  # type: ignore[has-type]
+        while batches.has_next():
+            try:
+                yield from super()._unpack_records()
+            except UnicodeDecodeError:
+                self.next_fetch_offset = batches.last.next_offset
+
+
+fetcher.PartitionRecords = _Fetched
 
 
 class _Thread(driver.AIOKafkaConsumerThread):

@@ -8,14 +8,13 @@ from functools import cached_property
 from glassvec.broker.reading import Reader, Received
 from glassvec.errors import GlassvecError
 from glassvec.store.connection import RESTORE
-from glassvec.store.models import load_model
-from glassvec.store.state import model_state
 from glassvec_services import metrics
 from glassvec_services.service import PASSING, Service
 from glassvec_services.worker import chores
 from glassvec_services.worker.inbox import BATCH_RECORDS, Inbox
+from glassvec_services.worker.models import Models
 from glassvec_services.worker.partition import Partition
-from glassvec_services.worker.vectors import Current, Kinds
+from glassvec_services.worker.vectors import Kinds
 
 _BATCH_BYTES = 8_000_000
 _LOOK_SECONDS = 0.2
@@ -28,7 +27,7 @@ class Ingest:
         self._service, self._inbox, self._kinds = service, inbox, kinds
         self._owned: dict[int, Partition] = {}
         self._not_before: dict[int, float] = {}
-        self._current: Current | None = None
+        self._models, self._has_taken_over = Models(service.store, kinds), False
         self._clients = ExitStack()
         self._ends: dict[int, int] = {}
         self._looked = self._audited = time.monotonic()
@@ -69,7 +68,7 @@ class Ingest:
         for number in list(self._owned):
             partition = self._owned[number] = self._owned.pop(number)  # The others come first next time.
             with self._recovering(number):
-                has_worked = self._fetch_undelivered(partition) or chores.do_some(partition, self._current)
+                has_worked = self._fetch_undelivered(partition) or chores.do_some(partition, self._models.current)
                 self._service.troubles.end(f"Partition {number}")
                 if has_worked:
                     return True
@@ -87,15 +86,12 @@ class Ingest:
             if time.monotonic() >= self._not_before.get(number, 0):
                 with self._recovering(number):
                     self._owned[number] = Partition(self._service, number, self._kinds, self._reader)
-                    self._audited = -_AUDIT_SECONDS
+                    self._audited, self._has_taken_over = -_AUDIT_SECONDS, True
         if self._service.facts.get("partitions") != sorted(self._owned):
             self._service.facts["partitions"] = sorted(self._owned)
             self._service.announce()
-        published = model_state(self._service.store).published
-        if published is None:
-            self._current = None
-        elif self._current is None or self._current.published != published:
-            self._current = Current(published, load_model(self._service.store, published.generation))
+        self._models.follow(wait=self._has_taken_over)
+        self._has_taken_over = False
 
     def _audit(self) -> None:
         """Notice, even with nothing to write, that a partition was taken or that Redis went back in time."""
@@ -122,7 +118,7 @@ class Ingest:
             if message.offset == expected:
                 run.append(message)
         if run:
-            partition.apply(run, run[-1].offset + 1, self._current)
+            partition.apply(run, run[-1].offset + 1, self._models.current)
             partition.applied = time.monotonic()
 
     def _fetch_undelivered(self, partition: Partition) -> bool:
@@ -139,7 +135,7 @@ class Ingest:
             if len(batch) >= BATCH_RECORDS or sum(len(message.value or b"") for message in batch) > _BATCH_BYTES:
                 end = batch[-1].offset + 1
                 break
-        partition.apply(batch, end, self._current)
+        partition.apply(batch, end, self._models.current)
         return True
 
     @contextmanager

@@ -18,6 +18,8 @@ from glassvec_services.worker.batch import Batch
 
 Kinds = Mapping[VectorKind, PvTopic | None]
 """The kinds that a worker sends, each with its trained model if it has one."""
+Due = dict[VectorKind, Array]
+"""By kind, which articles of a segment to embed."""
 
 
 class Current(NamedTuple):
@@ -53,24 +55,28 @@ class Outlets:
             batch.withdraw(kind, sorted(withdrawn))
         return sent
 
-    def catch_up(self, batch: Batch, stored: StoredSegment, current: Current) -> Sent:
-        """For articles that have no vector, hold a newly admitted term, or had a much smaller model."""
+    def due(self, stored: StoredSegment, current: Current) -> Due:
+        """The articles that have no vector, hold a newly admitted term, or had a much smaller model."""
         due, doubtful = {}, {}
         for kind, trained in self.on.items():
             sent, is_renewable = stored.sent[kind], stored.live & eligible(stored.segment, kind) & (trained is None)
             is_outdated = is_renewable & (sent <= current.published.outdated_through)
             due[kind] = stored.live & np.isin(sent, (WAITING, OWED)) | is_outdated
             doubtful[kind] = is_renewable & ~is_outdated & (sent < current.model.admitted.max(initial=0))
-        if np.any(wanted := np.logical_or.reduce(list(doubtful.values()))):
+        if np.any(wanted := np.any(list(doubtful.values()), axis=0)):
             newest = _newest_admission(current.model, stored.segment, wanted)
             for kind in self.on:
                 due[kind] |= doubtful[kind] & (newest > stored.sent[kind])
-        after = self.send_again(batch, stored, due, current)
+        return due
+
+    def withdraw_stale(self, batch: Batch, stored: StoredSegment) -> Sent:
+        """Of the kinds that were switched off while they owed a vector."""
+        sent: Sent = {}
         for kind in self.off:
             if (is_stale := stored.live & (stored.sent[kind] == OWED)).any():
                 batch.withdraw(kind, stored.segment.pmids[is_stale].tolist())
-                after[kind] = np.where(is_stale, WAITING, stored.sent[kind])
-        return after
+                sent[kind] = np.where(is_stale, WAITING, stored.sent[kind])
+        return sent
 
     def send_again(
         self, batch: Batch, stored: StoredSegment, due: Mapping[VectorKind, Array], current: Current

@@ -1,11 +1,11 @@
 """Sending messages, and knowing that they arrived."""
 
+import time
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
-from kafka import KafkaProducer
-from kafka.errors import KafkaConnectionError, KafkaTimeoutError, UnknownError
+from kafka import KafkaProducer, TopicPartition
+from kafka.errors import KafkaConnectionError, KafkaTimeoutError
 from kafka.net.compat import KafkaNetClient
 
 from glassvec.broker.topics import reaching
@@ -44,6 +44,8 @@ class Sender:
                 metrics_enabled=False,
                 kafka_client=_Client,
             )
+        # A batch is half of what a topic must accept, and splitting one would need a future for each record.
+        self._producer._sender._can_split = lambda *_: False
         try:
             if writer:
                 self._producer.init_transactions()
@@ -54,13 +56,15 @@ class Sender:
     def send(self, messages: Iterable[Message]) -> None:
         """Return once the broker has every message. After an error, close this sender and make another."""
         deliveries: list[Any] = []
+        now = int(time.time() * 1000)
         for topic, key, value, partition, headers in messages:
+            if self._join_batch(TopicPartition(self._topics[topic], partition), now, key, value, headers):
+                continue
             if self._transactional and not deliveries:
                 self._producer.begin_transaction()
-            deliveries.append(self._producer.send(self._topics[topic], value, key, headers, partition))
+            deliveries.append(self._producer.send(self._topics[topic], value, key, headers, partition, now))
         if deliveries:
-            with suppress(UnknownError):  # It says so when a batch was split. The deliveries tell how that ended.
-                self._producer.flush(_DELIVERY_SECONDS + 5)
+            self._producer.flush(_DELIVERY_SECONDS + 5)
             for delivery in deliveries:
                 if not delivery.succeeded():
                     delivery.get(_DELIVERY_SECONDS)
@@ -73,6 +77,16 @@ class Sender:
             self._producer.close(timeout=0)
         except KafkaTimeoutError:  # With messages pending it gives up, and leaves its thread sending them.
             self._producer._sender.force_close()
+
+    def _join_batch(self, place: TopicPartition, *record: Any) -> bool:
+        """Add a record to a batch that `send` has opened, if it fits. It shares the fate of the batch's first.
+
+        The producer's own way, with checks and a future for each record, takes several times as long.
+        """
+        accumulator = self._producer._accumulator
+        with accumulator._tp_lock(place):
+            batches = accumulator._batches.get(place)
+            return bool(batches and batches[-1].records.append(*record))
 
     def _commit(self) -> None:
         """As `commit_transaction`, which would wait for ever."""

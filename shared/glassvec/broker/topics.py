@@ -15,6 +15,7 @@ from kafka.errors import (
 )
 from kafka.partitioner import murmur2
 
+import glassvec.broker.batches  # noqa: F401 (every client of ours is made through this module)
 from glassvec.deployment import Deployment, Topic
 from glassvec.errors import GlassvecError
 from glassvec.messages import VECTOR_TOPICS, pmid_key
