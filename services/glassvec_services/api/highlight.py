@@ -33,8 +33,8 @@ class Highlighted(shapes.Answer):
 
 class Examples(shapes.Answer):
     terms: list[str]
-    pairs: list[tuple[int, int] | tuple[str, str]]
-    """Related articles by PMID or, where there are none, texts made of a term's neighbours."""
+    pairs: list[list[int] | list[str]]
+    """Each has two related articles by PMID or, where there are none, two texts made of a term's neighbours."""
 
 
 @router.post("/highlight", response_model=Highlighted)

@@ -44,7 +44,7 @@ def as_terms(one: str, other: str) -> Terms:
 
 def as_judge(name: str) -> str:
     """Case and spacing do not make another judge."""
-    judge = " ".join(unicodedata.normalize("NFC", name.lower()).split())
+    judge = " ".join(unicodedata.normalize("NFKC", name).lower().split())
     if judge and (len(judge) > MAX_JUDGE or not _JUDGE.fullmatch(judge)):
         raise InputError(
             f"A judge's name starts with a letter or digit, has at most {MAX_JUDGE} characters, and none of | , ; \" ="

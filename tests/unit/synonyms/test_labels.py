@@ -52,6 +52,8 @@ def test_a_file_as_people_save_it(read, content):
         ("a\tb\t1\nc\td\tmaybe\n", "line 2: the label must be 1, 0, yes, no or antonyms, not 'maybe'"),
         ("tumor\ttumors\n", "line 1: the label must be"),
         ("term1\tterm2\tprobability\tkind\ntumor\ttumors\t0.98\tsame-stem\n", "line 1: the label must be"),
+        ('term1,term2,label,judge\na,b,"yes\n",one\n', "line 2: a cell holds a line break"),
+        ("term1,term2,label,judge\na,b,yes,=A1\n", "line 2: A judge's name starts with"),
         ("a\t--\t1\n", "line 1: a term is missing"),
         ("a\tb\t1\nB\tA\t0\n", "lines 1 and 2 disagree about a and b"),
         ("a\tb\t1\n".encode("utf-16"), "not UTF-8"),

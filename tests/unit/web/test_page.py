@@ -1,6 +1,7 @@
 """The page, in a real browser."""
 
 import re
+from typing import get_args
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from glassvec.judging.labels import Label
 from glassvec.query.articles import NoArticles
 from glassvec.query.highlight import highlights
+from glassvec.query.names import Metric
 from glassvec.query.texts import Article
 from glassvec.synonyms.user_labels import read_judged
 
@@ -25,7 +27,10 @@ def tab_to(page, target):
 
 
 def test_a_comparison_marks_the_right_words_and_keeps_markup_as_text(page, built):
-    page.goto("")
+    starting = {"error": {"code": "no_model", "message": "There is no model yet."}}
+    page.route(re.compile("/v1/examples"), lambda route: route.fulfill(status=503, json=starting), times=1)
+    with page.expect_response(lambda response: response.status == 503):
+        page.goto("")
     expect(page.locator(".article.second mark").first).to_be_visible()
     example = page.url
     assert re.search(r"#/compare\?a=\d+&b=\d+$", example)
@@ -73,7 +78,7 @@ def test_terms_are_completed_corrected_and_never_stale(page, built):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator(".subject h2")).to_have_text(term)
-    for metric in ("direct", "shared", "weighted", "cosine"):
+    for metric in get_args(Metric):
         expected = [near.term for near in built.model.related(term, metric)]
         expect(page.get_by_role("table", name=metric).get_by_role("link")).to_have_text(expected)
 
@@ -100,7 +105,7 @@ def test_two_judges_use_the_keyboard_and_disagree(page, built, label_file):
     pair = built.model.synonyms()[0]
     page.goto(f"#/synonyms?{urlencode({'q': pair.term1})}")
     expect(page.locator(".pair").first).to_contain_text(re.compile(r"is in \d+ articles"))
-    expect(page.locator(".refresh")).to_contain_text("Articles counted501")
+    expect(page.locator(".refresh")).to_contain_text("Articles recounted501")
 
     page.goto("#/judge?a=patient&b=trial")
     name, outcome = page.get_by_label("Your name"), page.locator(".outcome")

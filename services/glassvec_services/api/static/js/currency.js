@@ -3,8 +3,13 @@
 import { get } from "./api.js";
 import { ago, count, moment } from "./format.js";
 
+let timer;
+
+/** Now, and from time to time. */
 export async function showCurrency() {
   const status = await get("status").catch(() => null);
+  clearTimeout(timer);
+  timer = setTimeout(showCurrency, status?.model ? 60_000 : 5000);
   if (!status) return;
   const [short, long] = status.model ? described(status) : ["No model yet", "There is no model yet."];
   document.getElementById("edition").textContent = short;

@@ -28,5 +28,4 @@ function show() {
 }
 
 addEventListener("hashchange", show);
-setInterval(() => document.hidden || showCurrency(), 60_000);
 show();

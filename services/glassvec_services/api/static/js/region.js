@@ -3,7 +3,8 @@
 import { again } from "./address.js";
 import { fill, h } from "./dom.js";
 
-const PASSING = ["unavailable", "no_model", "internal_error"];
+const PASSING = ["unavailable", "internal_error"];
+const PAUSE = 2000;
 
 export function region(waiting = "Loading…") {
   const content = h("div", { class: "content" });
@@ -16,8 +17,15 @@ export function region(waiting = "Loading…") {
     const turn = (latest = Symbol());
     content.ariaBusy = "true";
     progress.textContent = waiting;
-    const made = await make().catch((error) => problem(error, suggestionLink));
-    if (signal.aborted || turn !== latest) return;
+    const isStale = () => signal.aborted || turn !== latest;
+    const failed = async (error) => {
+      if (error.code !== "no_model" || isStale()) return problem(error, suggestionLink);
+      progress.textContent = `${error.message} Waiting…`;
+      await new Promise((resume) => setTimeout(resume, PAUSE));
+      return isStale() || make().catch(failed);
+    };
+    const made = await make().catch(failed);
+    if (isStale()) return;
     const hadFocus = content.contains(document.activeElement);
     fill(content, made);
     content.ariaBusy = null;

@@ -71,8 +71,9 @@ function side(article, name, title) {
       ({ span, word, strength: share / shares[0][1], hint: `${percent(share)} of “${term}”` })));
     card.mark(marks("title"), marks("abstract"));
     const rest = shares.length - NAMED_SOURCES;
+    const isPassedOver = article.words.some((word) => word.term === term) && !shares.some(([word]) => article.words[word].term === term);
     fill(sources,
-      h("p", {}, h("a", { href: link("terms", { q: term }) }, term), " comes from"),
+      h("p", {}, h("a", { href: link("terms", { q: term }) }, term), isPassedOver ? " comes not from itself, but from" : " comes from"),
       h("ul", {},
         shares.slice(0, NAMED_SOURCES).map(([word, share]) =>
           h("li", { "--strength": share / shares[0][1] }, article.words[word].term, " ", h("b", {}, percent(share)))),

@@ -77,7 +77,7 @@ function metrics(found) {
     ["Search score", found.search, 2, "From 0 to 1"],
     ["Implicit cosine", found.implicit_cosine, 2, "From 0 to 1"],
     ["Implicit, shared", found.implicit_shared, 0, "Dimensions in common"],
-    ["Implicit, weighted", found.implicit_weighted, 0, "Longer terms count more"],
+    ["Implicit, weighted", found.implicit_weighted, 0, "Phrases count more"],
     ["Paragraph vectors", found.pvtopic, 2, "Their cosine"],
     ["Title words", found.shared_title_words, 0, some(found.title_words)],
     ["Rare terms", found.shared_rare_terms, 0, some(found.rare_terms)],

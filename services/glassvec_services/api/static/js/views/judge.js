@@ -20,7 +20,7 @@ export function judgeView() {
   const element = h("div", { class: "judge" },
     heading("Are they synonyms?", "Four yeses in ten pairs of abstracts make two terms synonyms. The next refresh uses your labels.", form),
     work.element, overview.element);
-  const judge = () => name.value.normalize().toLowerCase().trim().replace(/\s+/g, " ");
+  const judge = () => name.value.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
   const queue = (signal, top) => get("judging/queue", { judge: judge(), top }, signal);
   const skipped = new Set();
   const key = ({ term1, term2 }) => [term1, term2].sort().join("|");

@@ -1,7 +1,7 @@
 // A term's synonyms with their evidence, and what the last refresh changed.
 
 import { go, link, note } from "../address.js";
-import { get } from "../api.js";
+import { get, Problem } from "../api.js";
 import { figures, heading } from "../controls.js";
 import { h } from "../dom.js";
 import { count, moment, number } from "../format.js";
@@ -70,13 +70,13 @@ function pairOf(term, pair, open) {
 }
 
 function lastRefresh({ model, published }) {
-  if (!model) return empty("There has been no refresh yet.");
+  if (!model) throw new Problem({ code: "no_model", message: "There has been no refresh yet." });
   const rows = [
-    ["Articles counted", model.articles_recounted],
-    ["Synonym pairs", model.synonyms],
+    ["Articles recounted", model.articles_recounted],
     ["Pairs added", model.synonyms_added],
     ["Pairs rescored", model.synonyms_rescored],
     ["Pairs withdrawn", model.synonyms_withdrawn],
+    ["Pairs in all", model.synonyms],
     ["Terms that entered", model.terms_entered],
     ["Terms that left", model.terms_left],
   ].filter(([, value]) => value != null);

@@ -13,6 +13,7 @@ const METRICS = {
   shared: ["Shared", "Dimensions in common", 0],
   weighted: ["Weighted", "The same, by strength and length", 0],
   cosine: ["Cosine", "Of the two term vectors", 3],
+  network: ["Network", "Cosine of their wider surroundings", 3],
 };
 const LENGTHS = ["20", "100", "300"];
 
