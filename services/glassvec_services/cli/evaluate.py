@@ -161,6 +161,7 @@ def _trained_methods(pvtopic: Path | None, minilm: bool, minilm_folder: Path | N
 def _doubt(held_out: "Sequence[Record]", corpus: tuple[Path, ...], articles: int) -> str | None:
     """A model does not list its articles, so only its files can show that it has not seen these."""
     from glassvec.records.files import read_records
+    from glassvec.records.record import NO_PMID
 
     flattered = "If it has, MeSH agreement flatters its vectors."
     if not corpus:
@@ -168,8 +169,8 @@ def _doubt(held_out: "Sequence[Record]", corpus: tuple[Path, ...], articles: int
     pmids = [record.pmid for file in found_files(corpus) for record in read_records(file, need_pmid=False)]
     if seen := len({article.pmid for article in held_out}.intersection(pmids)):
         raise GlassvecError(f"{seen:,} of the --held-out articles are in --corpus. Build a model without them.")
-    if len(pmids) < articles:
-        return f"The model has more articles than --corpus, so it may have seen the --held-out ones. {flattered}"
+    if len(set(pmids) - {NO_PMID}) < articles:
+        return f"The model has more articles than --corpus has PMIDs, so it may have seen --held-out. {flattered}"
     return None
 
 

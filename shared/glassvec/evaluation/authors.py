@@ -41,7 +41,7 @@ def report(name: str, metrics: Arrays, labels: Array, draws: int) -> Iterator[st
         summaries = [cell for sample in samples for cell in _summary(sample)]
         rows.append([metric, *summaries, ratios.interval(metric), p_value(t_test(*samples)), areas.interval(metric)])
     yield from table(["Metric", *header], rows)
-    for sample, chosen in {"same author": same, "other author": ~same, "all pairs": slice(None)}.items():
+    for sample, chosen in {"same author": same, "other author": ~same, "all pairs": same | ~same}.items():
         yield from correlations(f"Spearman: {sample}", {metric: scores[chosen] for metric, scores in metrics.items()})
 
 

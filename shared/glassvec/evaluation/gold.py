@@ -34,6 +34,7 @@ ARTICLES: Form = "pmid", "title", "abstract"
 MIN_HEADINGS = 6
 
 _TABLES = TERMS, SENTENCES, TOPICS, AUTHORS
+_UNJUDGED = {"", "-", "na", "n/a", "nan"}
 _ANSWERS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d{1,2}$|\d{4,}$)|(?<=^0),")
 """Not the comma of 1,234, which may be either."""
@@ -77,7 +78,9 @@ def read_judged(file: Path, form: Form) -> Judged:
         raise InputError(f"{file}: the header must name the columns {', '.join(form)}.")
     pairs, values = [], []
     for one, other, value in ([row[names.index(_plain(name))] for name in form] for row in table.rows):
-        if value:
+        if value.lower() not in _UNJUDGED:
+            if not (one and other):
+                raise InputError(f"{file}: the row {shown([one, other, value])} lacks its {form[bool(one)]}.")
             try:
                 values.append(_number(value, is_flag=form == AUTHORS))
             except ValueError:

@@ -69,7 +69,7 @@ def topic_task(name: str, articles: Sequence[Record], topics: Sequence[Mapping[i
     def score(rows: Embedded) -> Array:
         return np.array([np.mean(list(precisions(rows, *pool))) for pool in pools])
 
-    return Task(name, "MAP", f"{len(pools):,} topics", articles, score, np.zeros(len(pools)))
+    return Task(name, "MAP", f"{len(pools):,} topic{'s' * (len(pools) > 1)}", articles, score, np.zeros(len(pools)))
 
 
 def pair_task(

@@ -59,7 +59,7 @@ class Agreement:
     @classmethod
     def of(cls, judged: Judged, by_pair: Scores, draws: int) -> "Agreement":
         scores = {metric: np.array([found[pair] for pair in judged.pairs], float) for metric, found in by_pair.items()}
-        common = np.isfinite(list(scores.values())).all(axis=0)
+        common = np.isfinite(np.sum(list(scores.values()), axis=0))
         shared = {metric: values[common] for metric, values in scores.items()}
         estimates = Estimates.of(spearman, shared, judged.values[common], draws) if common.any() else Estimates({}, {})
         return cls(judged, scores, common, estimates)

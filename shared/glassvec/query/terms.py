@@ -155,4 +155,4 @@ def _check(metric: Metric) -> None:
 
 
 def _percent(parts: Array, whole: int) -> Array:
-    return np.round(100 * parts / max(whole, 1), 3)
+    return np.asarray(100 * parts / max(whole, 1)).round(3)

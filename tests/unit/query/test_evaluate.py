@@ -59,7 +59,7 @@ def judged_articles(tmp_path):
 def test_articles(run, small, judged_articles):
     options = "--model", small.path, "--draws", 20, "--held-out", judged_articles / "articles.jsonl"
     out = run("evaluate", "articles", judged_articles, *options)
-    assert "| topics: MAP, 1 topics | authors: AUC, 15 pairs | texts: Spearman, 2 pairs | MeSH:" in out
+    assert "| topics: MAP, 1 topic | authors: AUC, 15 pairs | texts: Spearman, 2 pairs | MeSH:" in out
     for method in ("search", "TF-IDF", "TF-IDF of stems", "BM25 of stems"):
         assert f"| {method} |" + " 1.000 (1.000 to 1.000) |" * 4 in out
     assert "9 pairs have the same author and 6 do not." in out
@@ -88,7 +88,7 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
     ("form", "value", "cause"),
     [
         (gold.TERMS, "1,234", "a number"),
-        (gold.TERMS, "nan", "a number"),
+        (gold.TERMS, "inf", "a number"),
         (gold.TERMS, 1, "differ"),
         (gold.AUTHORS, 2, "1 or 0"),
     ],
