@@ -1,9 +1,5 @@
-"""Time glassvec and the stock pipeline on the same files, as whole processes, taking turns.
+"""Time glassvec and the stock pipeline on the same files, as whole processes, taking turns."""
 
-uv run --group benchmark python -m tests.benchmarks.side_by_side [FILE...]
-"""
-
-import argparse
 import os
 import statistics
 import subprocess
@@ -12,47 +8,53 @@ import tempfile
 import time
 from pathlib import Path
 
-from glassvec.records.samples import demo_files
+GLASSVEC = "-m", "glassvec_services"
+STOCK_PIPELINE = Path(__file__).with_name("stock_pipeline.py")
 
 
 def measure(command, out):
     """Seconds, and the largest process's peak memory in MB."""
-    with out.open("wb") as stdout:
+    # As in an ordinary installation, libraries are compiled to bytecode once, not at every start.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    with out.open("wb") as stdout, tempfile.TemporaryFile() as stderr:
         started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *command], stdout=stdout, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen([sys.executable, *command], stdout=stdout, stderr=stderr, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        seconds = time.perf_counter() - started
+        if status:
+            stderr.seek(0)
+            raise SystemExit(f"{stderr.read().decode()}failed: {' '.join(map(str, command))}")
+    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="by default the demo's two NLM files")
-    parser.add_argument("--peer", type=Path, default=Path(__file__).with_name("stock_pipeline.py"))
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    files, glassvec = options.files or demo_files(), ["-m", "glassvec_services"]
-
-    print("| Work | glassvec | Peer | Ratio |\n| --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as temporary:
-        ours, theirs, out, more = (Path(temporary, name) for name in ("ours", "theirs", "out", "more"))
-        work = {
-            "build --basic --no-synonyms": (
-                [*glassvec, "build", "--basic", "--no-synonyms", "--out", ours, *files],
-                [options.peer, "build", theirs, *files],
-            ),
-            "embed": ([*glassvec, "embed", "--model", ours, *files], [options.peer, "embed", theirs, more, *files]),
-        }
-        for name, commands in work.items():
-            measure(commands[0], out)  # The first run compiles the kernels and reads the files into the cache.
-            runs = [[measure(command, out) for command in commands] for _ in range(options.runs)]
-            sides = [
-                [statistics.median(values) for values in zip(*side, strict=True)] for side in zip(*runs, strict=True)
-            ]
-            cells = " | ".join(f"{seconds:.1f} s, {memory:,.0f} MB" for seconds, memory in sides)
-            print(f"| `{name}` | {cells} | {sides[1][0] / sides[0][0]:.1f} |", flush=True)
+def in_turns(commands, runs, out):
+    """The median seconds and memory of each command."""
+    turns = [[measure(command, out) for command in commands] for _ in range(runs)]
+    return [tuple(map(statistics.median, zip(*results, strict=True))) for results in zip(*turns, strict=True)]
 
 
-if __name__ == "__main__":
-    main()
+class SideBySide:
+    """One set of files. Each result lists glassvec, and then the peers."""
+
+    def __init__(self, files, peers, folder):
+        self.files, self.peers, self.folder = files, peers, folder
+        self.model, self._out = folder / "model", folder / "out"
+        folder.mkdir()
+
+    def commands(self, work):
+        if work == "build":
+            ours, more = ["build", "--basic", "--no-synonyms", "--out", self.model], []
+        else:
+            ours, more = ["embed", "--model", self.model], [self.folder / "vectors"]
+        theirs = [[peer, work, self.folder / f"peer-{n}", *more] for n, peer in enumerate(self.peers)]
+        return [[*command, *self.files] for command in ([*GLASSVEC, *ours], *theirs)]
+
+    def warm_up(self):
+        """Compiles kernels and bytecode, and leaves glassvec's model."""
+        for work in ("build", "embed"):
+            measure(self.commands(work)[0], self._out)
+        for peer in self.peers:
+            measure(["-c", "import pubmed_parser, runpy, sys; runpy.run_path(sys.argv[1])", peer], self._out)
+
+    def time(self, work, runs):
+        return in_turns(self.commands(work), runs, self._out)
