@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glassvec.arrays import Array, starts_of
-from glassvec.compiled import LINE, kernel, prefetch
+from glassvec.compiled import LINE, kernel, prefetch, trailing_zeros
 from glassvec.model.bins import cell_of
 from glassvec.model.blocks import Block
 from glassvec.model.settings import MIN_ODDS, MIN_PHRASE_ODDS
@@ -158,25 +158,53 @@ def _sum_vectors(
     tie_breaks: Array,
     keys: Array,
 ) -> None:
-    size = len(tie_breaks) + 1
+    lanes = 64 * (keys.shape[1] // 16 + 1)
+    size = (len(tie_breaks) // lanes + 1) * lanes
     sums, scores = np.zeros(size, np.uint32), np.empty(size, np.uint32)
     ids, spare = np.empty(size, np.uint32), np.empty(size, np.uint64)
+    maxima, is_high = np.empty(lanes, np.uint32), np.empty(size, np.uint8)
+    eights = is_high.view(np.uint64)
     for article in range(len(keys)):
-        total = np.uint64(0)
+        if article_starts[article] == article_starts[article + 1]:
+            continue
         for index in range(article_starts[article], article_starts[article + 1]):
             term, coming = article_terms[index], article_terms[min(index + 1, len(article_terms) - 1)]
             for ahead in range(starts[coming], starts[coming + 1], LINE):
                 prefetch(dimensions, ahead)
                 prefetch(weights, ahead)
             for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
-                dimension = dimensions[at]
-                before = sums[dimension]
-                sums[dimension] = before + weights[at]
-                ids[total] = dimension
-                total += np.uint64(before == 0)
-        for at in range(total):
-            scores[at], sums[ids[at]] = sums[ids[at]], 0
+                sums[dimensions[at]] += weights[at]
+        # With vector instructions, passes over all the sums cost less than noting which were touched.
+        least, total = _floor(sums, maxima, keys.shape[1]), 0
+        for dimension in range(size):
+            is_high[dimension] = sums[dimension] >= least
+        for eight in range(len(eights)):
+            bits = eights[eight]
+            while bits:
+                ids[total] = 8 * eight + np.int64(trailing_zeros(bits)) // 8
+                scores[total] = sums[ids[total]]
+                bits, total = bits & bits - np.uint64(1), total + 1
+        for dimension in range(size):
+            sums[dimension] = 0
         _keep_strongest(ids[:total], scores[:total], tie_breaks, keys[article], spare)
+
+
+@kernel
+def _floor(sums: Array, maxima: Array, wanted: int) -> np.uint32:
+    """A value that the `wanted` highest sums reach, and few others: the `wanted`th highest of the lanes' maxima."""
+    for lane in range(len(maxima)):
+        maxima[lane] = 0
+    for first in range(0, len(sums), len(maxima)):
+        for lane in range(len(maxima)):
+            maxima[lane] = max(maxima[lane], sums[np.uint64(first) + np.uint64(lane)])
+    floor = np.uint32(0)
+    for bit in range(31, -1, -1):
+        trial, reached = np.uint32(floor | 1 << bit), np.uint32(0)
+        for lane in range(len(maxima)):
+            reached = np.uint32(reached + np.uint32(maxima[lane] >= trial))
+        if reached >= wanted:
+            floor = trial
+    return floor if floor else np.uint32(1)
 
 
 @kernel
