@@ -23,8 +23,7 @@ from glassvec.records.nlm_scan import scan
 from glassvec.records.nlm_tree import records_in
 from glassvec.records.record import Record
 
-PIECE = 1 << 18
-"""A piece this small keeps its tree in the processor's cache."""
+PIECE = 1 << 19
 THREADS = 2
 
 _ROOTS = (b"PubmedArticleSet", b"PubmedBookArticleSet")
