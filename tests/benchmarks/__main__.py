@@ -80,9 +80,9 @@ class Rows:
 
     def vectors(self):
         rates = self._figures("vector_rates", self._full_model, *self.options.files)
-        for kind, ours in rates["glassvec"].items():
-            for peer, rate in rates["peers"].items():
-                show(f"`{kind}` vectors per CPU-second", f"{ours:,.0f}", f"{peer}: {rate:,.1f}", f"{ours / rate:.1f}x")
+        ours = rates["glassvec"]
+        for peer, rate in rates["peers"].items():
+            show("Article vectors per CPU-second", f"{ours:,.0f}", f"{peer}: {rate:,.1f}", f"{ours / rate:.1f}x")
 
     def refresh(self):
         rebuild, seconds = self._timed("corpus", "build"), self._figures("small_refresh", *self.options.corpus)

@@ -1,4 +1,4 @@
-"""Article vectors per CPU-second, on one thread, as JSON. Loading, training and a first small batch are not timed.
+"""Implicit vectors per CPU-second, on one thread, as JSON. Loading, training and a first small batch are not timed.
 
     python -m tests.benchmarks.vector_rates MODEL FILE...
 
@@ -42,10 +42,10 @@ def spread(records, size):
     return records[:: max(len(records) // size, 1)]
 
 
-def of_glassvec(model, records, kind):
+def of_glassvec(model, records):
     def embed(some):
         for batch in batches(some, [1] * len(some), SEGMENT_ROWS):
-            vectors_of(model, tokenize((r.title, r.abstract) for r in batch), np.ones(len(batch), bool), kind)
+            vectors_of(model, tokenize((r.title, r.abstract) for r in batch), np.ones(len(batch), bool))
 
     return rate(embed, records)
 
@@ -68,7 +68,7 @@ def main(model_folder, *files):
     model = folder.load(model_folder).model
     records = [r for r in chain.from_iterable(map(read_records, files)) if len(r.abstract.split()) >= MIN_WORDS]
     with threadpool_limits(1):
-        ours = {"implicit": of_glassvec(model, records, "implicit")}
+        ours = of_glassvec(model, records)
         peers = {"gensim's Doc2Vec": of_doc2vec(records), "all-MiniLM-L6-v2": of_minilm(records)}
     print(orjson.dumps({"glassvec": ours, "peers": peers}).decode())
 

@@ -12,7 +12,7 @@ from glassvec.training.sentences import Passes, Sentences
 from glassvec.training.settings import ParagraphTraining
 
 
-def train_pvtopic(sentences: Sentences, training: ParagraphTraining, progress: Progress) -> PvTopic:
+def train_doc2vec(sentences: Sentences, training: ParagraphTraining, progress: Progress) -> Doc2Vec:
     model = Doc2Vec(
         dm=0,
         negative=NEGATIVE,
@@ -31,6 +31,11 @@ def train_pvtopic(sentences: Sentences, training: ParagraphTraining, progress: P
             return map(TaggedDocument, sentences.spelled(advance), zip(count()))
 
         model.train(Passes(documents), total_examples=len(sentences), epochs=training.epochs)
+    return model
+
+
+def train_pvtopic(sentences: Sentences, training: ParagraphTraining, progress: Progress) -> PvTopic:
+    model = train_doc2vec(sentences, training, progress)
     words = model.wv.index_to_key
     return PvTopic(
         words, np.array([sentences.counts[word] for word in words], np.int64), model.syn1neg, training.epochs
