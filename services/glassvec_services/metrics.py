@@ -1,6 +1,7 @@
 """The catalogue of metrics. Every label has few values, and `docs/prometheus.md` is generated from this file."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib.metadata import version
 from itertools import product
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
@@ -119,10 +120,18 @@ API_SECONDS = _histogram(
     method=(),
     status=(),
 )
+BUILD = _of(
+    *get_args(Role),
+    kind=Gauge,
+    name="build_info",
+    text="1, with what this process runs.",
+    labels={"role": (), "version": ()},
+)
 
 
 def registry(role: Role) -> CollectorRegistry:
     """What a process of this role serves of itself."""
+    BUILD.labels(role, version("glassvec")).set(1)
     served = CollectorRegistry()
     for collector in (PROCESS_COLLECTOR, *(entry.metric for entry in CATALOGUE if role in entry.roles)):
         served.register(collector)

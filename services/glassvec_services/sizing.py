@@ -1,3 +1,42 @@
-"""What a full baseline needs."""
+"""What a baseline needs of disk and memory. Every estimate comes from these constants, and so does the manual's.
+
+They are extrapolated from 170,000 abstracts to 41 million records, of which 28 million have an abstract.
+"""
+
+from typing import NamedTuple
 
 RECORDS_PER_FILE = 30_000
+BASELINE_FILES = 1334
+"""In 2026."""
+
+# Bytes for each record.
+DISK = {
+    "Kafka: records": 500,
+    "Kafka: vectors": 2100,
+    "Kafka: vectors.search": 3000,
+    "Redis's append-only file, while it is rewritten": 1200,
+}
+_REDIS = 520
+MEMORY = {
+    "Redis, during a refresh": _REDIS,
+    "Kafka, two workers, the refresher and the API": 200,
+}
+
+
+class Needs(NamedTuple):
+    disk: int
+    memory: int
+    redis: int
+    """Its part of the memory."""
+
+
+def needs(files: int, *, is_first: bool) -> Needs:
+    """For that many baseline files. A later baseline repeats the articles, so only the records topic grows."""
+    records = files * RECORDS_PER_FILE
+    if not is_first:
+        return Needs(records * DISK["Kafka: records"], 0, 0)
+    return Needs(*(records * each for each in (sum(DISK.values()), sum(MEMORY.values()), _REDIS)))
+
+
+def gigabytes(size: float) -> str:
+    return f"{size / 1e9:,.{0 if size >= 1e10 else 1}f} GB"

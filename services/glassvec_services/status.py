@@ -19,7 +19,7 @@ STALE_FEED_SECONDS = 3 * 24 * 3600
 def stored_facts(store: Store) -> Facts:
     """All that Redis alone can tell."""
     control, partitions, models = Control(store), partition_states(store), model_state(store)
-    published, memory = models.published, store.redis.info("memory")
+    published, memory = models.published, store.memory()
     return {
         "time": store.now(),
         "articles": sum(state.articles for state in partitions),
@@ -35,8 +35,8 @@ def stored_facts(store: Store) -> Facts:
         "vectors_pending": bool(published and not all(s.has_sent(published.number) for s in partitions)),
         "backlog_rows": backlog_rows(partitions, published.number if published else 0),
         "services": control.services(),
-        "redis_bytes": memory["used_memory"],
-        "redis_limit_bytes": memory.get("maxmemory") or memory.get("total_system_memory") or None,
+        "redis_bytes": memory.used,
+        "redis_limit_bytes": memory.limit,
     }
 
 

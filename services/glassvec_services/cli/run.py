@@ -48,6 +48,14 @@ class FollowOptions:
     """Seconds between looks for new files."""
     max_lag: Count = 200_000
     """The next file waits while the workers are more than this many records behind."""
+    ignore_size: bool = False
+    """Start a baseline on the local stack even if the machine seems too small for it."""
+
+    def check_room(self, deployment: Deployment, home: Path) -> None:
+        if self.follow and not (self.updates_only or self.ignore_size):
+            from glassvec_services.feed.preflight import refuse_without_room
+
+            refuse_without_room(deployment, home, self.source)
 
 
 FOLLOW = FollowOptions()
@@ -94,6 +102,7 @@ def up(
         listen(api.api_host, api.api_port, or_any=True) as listener,
         supervising(servers.configured, servers.local_home, say) as supervisor,
     ):
+        following.check_room(supervisor.deployment, servers.local_home)
         start_services(supervisor, workers, refresher, worker, following, (api, listener.fileno()))
         deployment = supervisor.deployment
         if files:
@@ -204,6 +213,7 @@ def _follow(options: FollowOptions, metrics: MetricsOptions, servers: Servers) -
     from glassvec_services.feed.source import open_source
 
     source = open_source(options.source)
+    options.check_room(servers.running(), servers.local_home)
     run_follower(
         servers.running(),
         metrics.endpoint(),

@@ -17,13 +17,14 @@ from glassvec_services.feed.download import checked_records
 from glassvec_services.feed.files import Feed
 from glassvec_services.feed.ledger import Ledger
 from glassvec_services.feed.plan import Files, Folder, NlmFile, Plan, make_plan
+from glassvec_services.feed.preflight import baseline_ahead
 from glassvec_services.feed.report import LOOP, Report
 from glassvec_services.feed.source import Source
 from glassvec_services.feed.sweep import Count, segment_counts
 from glassvec_services.feed.turn import Turn
 from glassvec_services.metrics import Obstacle
 from glassvec_services.service import Service, Stopping, log
-from glassvec_services.sizing import RECORDS_PER_FILE
+from glassvec_services.sizing import RECORDS_PER_FILE, gigabytes
 
 T = TypeVar("T")
 
@@ -41,7 +42,7 @@ class Follower:
         """By MD5, what is wrong with a file. Reading it again would only send its first records again."""
         self._refused: dict[int, Count] = {}
         """By year, the count of a sweep that waits for approval. It is counted again after each new file."""
-        self.files_sent, self._listed_time = 0, 0.0
+        self.files_sent, self._listed_time, self._announced = 0, 0.0, -1
         with ExitStack() as stack:
             self.ledger = stack.enter_context(closing(Ledger(service.deployment)))
             self._feed = stack.enter_context(closing(Feed(service.deployment)))
@@ -67,6 +68,7 @@ class Follower:
         """False if the turn was lost on the way."""
         before = self.files_sent
         self.ledger.read()
+        self._announce_baseline(listed)
         while (plan := make_plan(listed, self.ledger.history(), updates_only=self._updates_only)).due:
             self._note_progress(plan)
             self._report.feeding(self.files_sent > before or not is_stuck)
@@ -81,6 +83,13 @@ class Follower:
             self._sweep(plan.sweep)
         self._rest(plan)
         return True
+
+    def _announce_baseline(self, listed: Files) -> None:
+        if (baseline := baseline_ahead(listed, self.ledger.history())) and baseline.year != self._announced:
+            self._announced = baseline.year
+            log.info("%s", baseline, extra={"fields": {f"{k}_bytes": v for k, v in baseline.needs._asdict().items()}})
+            if (limit := self._service.store.memory().limit) and limit < baseline.needs.redis:
+                log.warning("Redis has only %s. Once that is full, no more records are applied.", gigabytes(limit))
 
     def _note_progress(self, plan: Plan) -> None:
         newest = self.ledger.last_sent(_FILES_TO_AVERAGE)

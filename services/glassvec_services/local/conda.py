@@ -1,29 +1,30 @@
-"""Java, Redis and Maven from conda-forge."""
+"""Programs from conda-forge."""
 
 import asyncio
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import rattler
 
-from glassvec_services.local.programs import JAVA, MAVEN, REDIS, DownloadError
+from glassvec_services.local.programs import DownloadError
 
 
-def install(prefix: Path, scratch: Path) -> None:
+def install(what: str, versions: Mapping[str, str], prefix: Path, scratch: Path) -> None:
     try:
-        asyncio.run(_install(prefix, scratch))
+        asyncio.run(_install(versions, prefix, scratch))
     except Exception as error:  # rattler's exceptions share no narrower base
-        raise DownloadError("Java and Redis", str(error)[:300]) from error
+        raise DownloadError(what, str(error)[:300]) from error
 
 
-async def _install(prefix: Path, scratch: Path) -> None:
+async def _install(versions: Mapping[str, str], prefix: Path, scratch: Path) -> None:
     config = rattler.Config.load_from_default_locations("glassvec")
     client = rattler.Client.from_config(config)
     alias = os.environ.get("CONDA_CHANNEL_ALIAS")
     channels = rattler.ChannelConfig(alias.rstrip("/") + "/") if alias else rattler.ChannelConfig()
     records = await rattler.solve(
         [rattler.Channel("conda-forge", channels)],
-        [f"openjdk =={JAVA}", f"redis-server =={REDIS}", f"maven =={MAVEN}"],
+        [f"{package} =={version}" for package, version in versions.items()],
         gateway=rattler.Gateway.from_config(config, cache_dir=scratch / "index", client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

@@ -82,7 +82,8 @@ def fetch(say: Callable[[str], None]) -> Programs:
             scratch = cache / "downloads"
             if _begin(programs.tools):
                 say(f"Downloading Java {JAVA} and Redis {REDIS} into {cache} (once, about 260 MB)")
-                conda.install(programs.tools, scratch / "conda")
+                versions = {"openjdk": JAVA, "redis-server": REDIS, "maven": MAVEN}
+                conda.install("Java and Redis", versions, programs.tools, scratch / "conda")
                 _marker(programs.tools).touch()
             if _begin(programs.broker):
                 say(f"Downloading Kafka {KAFKA} (once)")

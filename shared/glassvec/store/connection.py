@@ -3,7 +3,7 @@
 import re
 from dataclasses import asdict, dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import redis
@@ -35,6 +35,12 @@ class Origin:
     partitions: int
     format: int = FORMAT
     tokenizer: int = TOKENIZER
+
+
+class Memory(NamedTuple):
+    used: int
+    limit: int | None
+    """Redis's maxmemory, or else its machine's memory. A hosted one may tell neither."""
 
 
 class Store:
@@ -83,6 +89,10 @@ class Store:
             raise GlassvecError(
                 f"Redis has maxmemory-policy {policy}, under which it would drop articles. Set it to noeviction."
             )
+
+    def memory(self) -> Memory:
+        memory = self.redis.info("memory")
+        return Memory(memory["used_memory"], memory.get("maxmemory") or memory.get("total_system_memory") or None)
 
     def run_id(self) -> str:
         """Differs after Redis restarts or fails over, when it may have lost its last writes."""
