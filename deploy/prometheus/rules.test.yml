@@ -181,10 +181,10 @@ tests:
     alert_rule_test:
       - {eval_time: 2h, alertname: GlassvecRejectSurge, exp_alerts: *surge}
 
-  - name: a model moves far with no more articles
+  - name: a model moves far with few more articles
     interval: 5m
     input_series:
-      - {series: glassvec_articles, values: 100000x12}
+      - {series: 'glassvec_model_items{of="articles"}', values: 100000x6 105000x5}
       - {series: glassvec_model_drift_ratio, values: 0.02x6 0.45x5}
       - {series: glassvec_model_published_timestamp_seconds, values: 0x6 2100x5}
     alert_rule_test:
@@ -225,6 +225,7 @@ tests:
       - {series: 'glassvec_rejects_total{reason="no_abstract"}', values: 0+90000x100 9000000+20000x259 14180000x119}
       - {series: glassvec_model_pending_changes, values: 0+100000x143 0+100000x216 21600000x71 0x47}
       - {series: glassvec_model_published_timestamp_seconds, values: _x144 43200x288 129900x47}
+      - {series: 'glassvec_model_items{of="articles"}', values: _x144 14400000x288 36000000x47}
       - {series: glassvec_model_drift_ratio, values: _x433 0.4x47}
       - {series: glassvec_refresh_attempts, values: 0x360 1x71 0x47}
       - {series: 'glassvec_refresh_tasks_total{step="count"}', values: 0x360 10+10x71 720x47}

@@ -117,14 +117,14 @@ groups:
 
       - alert: GlassvecRejectSurge
         expr: |
-          (
-            sum(increase(glassvec_rejects_total{reason=~"malformed|no_known_terms"}[1h]))
-              > 0.05 * deployment:glassvec_records:increase1h
-            or sum(increase(glassvec_rejects_total{reason="no_abstract"}[1h]))
-              > 0.6 * deployment:glassvec_records:increase1h
+          deployment:glassvec_records:increase1h > 1000 and (
+            sum(increase(glassvec_rejects_total{reason="malformed"}[1h])) > 0.05 * deployment:glassvec_records:increase1h
+            or (
+              sum(increase(glassvec_rejects_total{reason=~"no_abstract|no_known_terms"}[1h]))
+                > 0.6 * deployment:glassvec_records:increase1h
+              unless max_over_time(deployment:glassvec_backfilling:bool[1d]) == 1
+            )
           )
-          and deployment:glassvec_records:increase1h > 1000
-          unless max_over_time(deployment:glassvec_backfilling:bool[1d]) == 1
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -133,9 +133,9 @@ groups:
 
       - alert: GlassvecModelDrift
         expr: |
-          max(glassvec_model_drift_ratio) > 0.2
+          max(glassvec_model_drift_ratio) > 0.1
           and deployment:glassvec_model_age_seconds:max < 86400
-          unless max_over_time(deployment:glassvec_backfilling:bool[2d]) == 1
+          unless max(glassvec_model_items{of="articles"}) > 1.1 * min(min_over_time(glassvec_model_items{of="articles"}[2d]))
         labels: {severity: warning}
         annotations:
           summary: Term vectors moved by {{ $value }} with the last model.

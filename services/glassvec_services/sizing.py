@@ -1,6 +1,7 @@
 """What a baseline needs of disk and memory. Every estimate comes from these constants, and so does the manual's.
 
-They are extrapolated from 170,000 abstracts to 41 million records, of which 28 million have an abstract.
+They are extrapolated from 170,000 abstracts to 41 million records, of which 28 million have an abstract. The
+processes' memory is an allowance, not a measurement.
 """
 
 from typing import NamedTuple

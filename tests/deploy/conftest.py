@@ -33,6 +33,6 @@ def tools(tmp_path_factory):
 @pytest.fixture(scope="session")
 def promtool():
     if not (path := shutil.which("promtool")):
-        missing = "promtool is not on PATH, and conda-forge lacks it. `.ci/run` installs Debian's."
+        missing = "promtool is not on PATH, and conda-forge lacks it. `.ci/run` fetches Debian's."
         (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
     return path
