@@ -105,7 +105,7 @@ def sizing_page() -> str:
 
     def table(title: str, parts: dict[str, int]) -> str:
         rows = [*parts.items(), ("**Total**", sum(parts.values()))]
-        cells = ((name, f"{size:,}", sizing.gigabytes(size * records)) for name, size in rows)
+        cells = ((name, f"{size:,}", sizing.readable(size * records)) for name, size in rows)
         return _table((title, "Bytes a record", "Whole baseline"), cells)
 
     return f"""# Sizing

@@ -39,5 +39,5 @@ def needs(files: int, *, is_first: bool) -> Needs:
     return Needs(*(records * each for each in (sum(DISK.values()), sum(MEMORY.values()), _REDIS)))
 
 
-def gigabytes(size: float) -> str:
-    return f"{size / 1e9:,.{0 if size >= 1e10 else 1}f} GB"
+def readable(size: float) -> str:
+    return f"{size / 1e6:.0f} MB" if size < 1e9 else f"{size / 1e9:,.{0 if size >= 1e10 else 1}f} GB"

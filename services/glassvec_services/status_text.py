@@ -28,7 +28,7 @@ def _rows(facts: Facts) -> Iterator[tuple[str, str]]:
     if feed.get("newest_file"):
         yield "nlm", f"{feed['newest_file']} sent {ago(feed['newest_time'])}; listed {ago(feed['listed_time'])}"
     yield "articles", f"{facts['articles']:,}"
-    files = f" and {feed['files_due']:,} files" if feed.get("files_due") else ""
+    files = f" and {due:,} file{'s' * (due > 1)}" if (due := feed.get("files_due")) else ""
     yield "lag", f"{facts['lag']:,} records{files}{left('records')}"
     if model := facts["model"]:
         counts = ", ".join(f"{model[name]:,} {name}" for name in ("articles", "terms", "pairs", "synonyms"))

@@ -181,4 +181,4 @@ def test_the_logs_are_json_and_hold_no_password(stack):
     for container in named(stack, "worker", "refresher", "feed"):
         assert {line["service"] for line in json_lines(container.log.read_text())} == {container.name}
     assert not [word for word in passwords for c in named(stack, *ROLES) if word in c.log.read_text()]
-    assert "needs about 0.2 GB of disk" in named(stack, "feed")[0].log.read_text()
+    assert "The baseline of 2026 (files to send: 1) needs about" in named(stack, "feed")[0].log.read_text()

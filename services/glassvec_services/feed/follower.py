@@ -24,7 +24,7 @@ from glassvec_services.feed.sweep import Count, segment_counts
 from glassvec_services.feed.turn import Turn
 from glassvec_services.metrics import Obstacle
 from glassvec_services.service import Service, Stopping, log
-from glassvec_services.sizing import RECORDS_PER_FILE, gigabytes
+from glassvec_services.sizing import RECORDS_PER_FILE, readable
 
 T = TypeVar("T")
 
@@ -89,7 +89,7 @@ class Follower:
             self._announced = baseline.year
             log.info("%s", baseline, extra={"fields": {f"{k}_bytes": v for k, v in baseline.needs._asdict().items()}})
             if (limit := self._service.store.memory().limit) and limit < baseline.needs.redis:
-                log.warning("Redis has only %s. Once that is full, no more records are applied.", gigabytes(limit))
+                log.warning("Redis has only %s. Once that is full, no more records are applied.", readable(limit))
 
     def _note_progress(self, plan: Plan) -> None:
         newest = self.ledger.last_sent(_FILES_TO_AVERAGE)

@@ -13,7 +13,7 @@ from glassvec_services.feed.ledger import Ledger
 from glassvec_services.feed.listing import SourceError
 from glassvec_services.feed.plan import Files, History, make_plan
 from glassvec_services.feed.source import open_source
-from glassvec_services.sizing import Needs, gigabytes, needs
+from glassvec_services.sizing import Needs, needs, readable
 
 
 class Baseline(NamedTuple):
@@ -24,9 +24,9 @@ class Baseline(NamedTuple):
     needs: Needs
 
     def __str__(self) -> str:
-        disk, memory, redis = map(gigabytes, self.needs)
+        disk, memory, redis = map(readable, self.needs)
         also = f" and {memory} of memory, {redis} of it for Redis" if self.needs.memory else ""
-        return f"The baseline of {2000 + self.year} ({self.files:,} files to send) needs about {disk} of disk{also}."
+        return f"The baseline of {2000 + self.year} (files to send: {self.files:,}) needs about {disk} of disk{also}."
 
 
 def baseline_ahead(listed: Files, history: History) -> Baseline | None:
@@ -62,7 +62,7 @@ def refuse_without_room(deployment: Deployment, home: Path, source: str) -> None
 
 def shortfall(needed: Needs, disk: int, memory: int) -> str:
     have = {"free disk": (disk, needed.disk), "memory": (memory, needed.memory)}
-    return " and ".join(f"{gigabytes(size)} of {name}" for name, (size, need) in have.items() if size < need)
+    return " and ".join(f"{readable(size)} of {name}" for name, (size, need) in have.items() if size < need)
 
 
 def _memory() -> int:
