@@ -158,8 +158,7 @@ services:
       GLASSVEC_API_NAMES: ${GLASSVEC_API_NAMES:-localhost,api}
     healthcheck:
       <<: *check
-      # It is not ready before the first model, and a new deployment has none.
-      test: [CMD, probe, "http://127.0.0.1:8300/healthz"]
+      test: [CMD, probe, "http://127.0.0.1:8300/readyz"]
 
   prometheus:
     <<: *common

@@ -50,7 +50,7 @@ def metrics_page() -> str:
 
 ## The whole deployment
 
-Every feed, worker and refresher reads these gauges from Redis and Kafka when it is scraped, so they outlive any one
+Every service reads these gauges from Redis and Kafka when it is scraped, so they outlive any one
 process. Take their `max`. What is not known, such as the age of a model before the first, has no series.
 
 {_table(("Gauge", "Label", "Meaning"), state)}
@@ -68,7 +68,7 @@ def settings_page() -> str:
     groups: dict[str, dict[tuple[str, str, str], list[str]]] = {}
     for command in _SERVICES:
         for argument in app[command].assemble_argument_collection(parse_docstring=True):
-            if argument.name.startswith("--") and not argument.children and argument.name not in _ACTIONS:
+            if argument.show and not argument.children and argument.name not in _ACTIONS:
                 title = next((group.name for group in argument.parameter.group if group.name != "Parameters"), "Other")
                 row = argument.name, _default(argument), " ".join((argument.parameter.help or "").split())
                 groups.setdefault(title, {}).setdefault(row, []).append(command)

@@ -15,7 +15,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: No feed, worker or refresher answers Prometheus.
+              summary: No service answers Prometheus.
               runbook: docs/monitoring.md#glassvecdown
 
   - name: one process loses Kafka, and then all do

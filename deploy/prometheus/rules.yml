@@ -32,7 +32,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: No feed, worker or refresher answers Prometheus.
+          summary: No service answers Prometheus.
           runbook: docs/monitoring.md#glassvecdown
 
       - alert: GlassvecServerUnreachable

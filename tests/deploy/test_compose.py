@@ -80,11 +80,10 @@ def status(stack, *options):
 
 def test_an_empty_deployment_is_healthy_with_its_standby_refresher_and_alarms_nobody(stack):
     for container in named(stack, *ROLES):
-        eventually(lambda c=container: answers(c, "/healthz" if c.name == "api" else "/readyz"), 240)
+        eventually(lambda c=container: answers(c, "/readyz"), 240)
         assert container.is_healthy()
     eventually(lambda: query(stack, "sum(up)") == [5])
     assert query(stack, 'ALERTS{alertstate="firing"}') == []
-    assert answers(named(stack, "api")[0], "/readyz", 503)
     shown = status(stack)
     assert shown.startswith("state      empty") and shown.count("standing by") == 1
 
@@ -105,7 +104,6 @@ def test_every_query_of_the_dashboard_and_the_rules_returns_data(stack, nlm):
     nlm.publish("baseline/pubmed26n0001.xml.gz", make_records(300, seed=0))
     for model in (1, 2):
         eventually(lambda m=model: query(stack, f"max(glassvec_model_number) >= {m}"), 300)
-        eventually(lambda: answers(api, "/readyz"))
         if model == 1:
             nlm.publish("updatefiles/pubmed26n0002.xml.gz", make_records(30, seed=1, first_pmid=301))
 
@@ -118,7 +116,7 @@ def test_every_query_of_the_dashboard_and_the_rules_returns_data(stack, nlm):
     queries |= set(re.findall(r"[\w:]*glassvec_[\w:]+(?:\{.*?\})?", everything))
 
     def all_have_data():
-        assert get(api, "/api/status").status_code == 200
+        assert get(api, "/v1/status").status_code == 200
         queries.difference_update([each for each in queries if query(stack, each)])
         return not queries
 
@@ -178,7 +176,7 @@ def test_a_hung_worker_fails_liveness_and_then_ends(stack):
 
 def test_the_logs_are_json_and_hold_no_password(stack):
     passwords = re.findall("[0-9a-f]{48}", (stack.folder / "secrets/glassvec/env").read_text())
-    for container in named(stack, "worker", "refresher", "feed"):
+    for container in named(stack, *ROLES):
         assert {line["service"] for line in json_lines(container.log.read_text())} == {container.name}
     assert not [word for word in passwords for c in named(stack, *ROLES) if word in c.log.read_text()]
     assert "The baseline of 2026 (files to send: 1) needs about" in named(stack, "feed")[0].log.read_text()
