@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import time
 from contextlib import closing
 
 import httpx
@@ -11,12 +12,14 @@ import pytest
 import yaml
 
 from glassvec_services.local import kafka_server
-from tests.support.cluster import eventually, json_lines
+from tests.support import cluster
+from tests.support.cluster import json_lines
 from tests.support.compose import ROOT, NativeCompose, run
 from tests.support.corpora import make_records
 from tests.support.mirror import Mirror
 
 ROLES = "worker", "refresher", "feed", "api"
+HTTP = httpx.Client(trust_env=False, timeout=30, headers={"Connection": "close"})
 _HANGING_WORKER = """
 import threading
 from glassvec_services import cli, faults, health, service
@@ -48,12 +51,17 @@ def stack(tools, tmp_path_factory, nlm):
         yield stack
 
 
+def eventually(condition, seconds=90):
+    """Less often than usual, as most conditions here cost a scrape or a query."""
+    return cluster.eventually(lambda: condition() or time.sleep(0.5), seconds)
+
+
 def named(stack, *names):
     return [container for container in stack.containers if container.name in names]
 
 
 def get(container, path):
-    return httpx.get(f"http://{container.address}{path}", trust_env=False, timeout=30)
+    return HTTP.get(f"http://{container.address}{path}")
 
 
 def answers(container, path, status=200):
@@ -69,7 +77,7 @@ def query(stack, expression):
         f"http://{stack.here('127.0.0.1:9090')}/api/v1/query",
         expression.replace("$__rate_interval", "5m"),
     )
-    answer = httpx.get(url, params={"query": expression}, trust_env=False, timeout=30).json()
+    answer = HTTP.get(url, params={"query": expression}).json()
     assert answer["status"] == "success", (expression, answer)
     return [float(series["value"][1]) for series in answer["data"]["result"] if series["value"][1] != "NaN"]
 

@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import sysconfig
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -112,12 +113,16 @@ class NativeCompose:
         install, compile_kernels = (rest for word, rest in dockerfile() if word == "RUN" and "/opt/glassvec" in rest)
         env = os.environ | {"UV_PYTHON": sys.executable, "PYTHONPATH": ""}
         run("sh", "-c", self.here(install), cwd=context, env=env)
-        self._borrow_kernels()
+        self._borrow_compiled_code()
         run("sh", "-c", self.here(compile_kernels), cwd=context, env=env)
 
-    def _borrow_kernels(self):
-        """What other tests have compiled need not be compiled again: numba checks the source's hash, not its place."""
+    def _borrow_compiled_code(self):
+        """What other tests have compiled need not be compiled again. Python and numba check that it fits the source."""
         (packages,) = self.folder.glob("opt/glassvec/venv/lib/*/site-packages")
+        ours = Path(sysconfig.get_path("purelib"))
+        for cache in ours.rglob("__pycache__"):
+            if (folder := packages / cache.parent.relative_to(ours)).is_dir():
+                shutil.copytree(cache, folder / cache.name, dirs_exist_ok=True)
         for kernel in (ROOT / "shared").rglob("*.nb[ic]"):
             source = packages / kernel.parents[1].relative_to(ROOT / "shared") / "any.py"
             cache = self.folder / "opt/glassvec/kernels" / UserProvidedCacheLocator.get_suitable_cache_subpath(source)
