@@ -2,7 +2,8 @@
 
 from typing import Annotated, Any, get_args
 
-from fastapi import APIRouter, Query
+import orjson
+from fastapi import APIRouter, Query, Response
 
 from glassvec.query.lookup import MAX_TERM
 from glassvec.query.names import Metric
@@ -37,14 +38,17 @@ def related(
     metric: Annotated[list[Metric] | None, Query(description="It may be repeated. By default, every one.")] = None,
     top: Top = 300,
     basic: Basic = False,
-) -> Any:
+) -> Response:
     """The nearest terms by each metric."""
     model, metrics = served.model, dict.fromkeys(metric or get_args(Metric))
-    return {
-        "model": served.number,
-        "terms": model.term(q, basic=basic),
-        "related": {name: model.related(q, name, top, basic=basic) for name in metrics},
+    terms = [term._asdict() for term in model.term(q, basic=basic)]
+    nearest = {
+        name: [{"term": t, "score": s, "percentile": p} for t, s, p in model.related(q, name, top, basic=basic)]
+        for name in metrics
     }
+    # Validating 1,500 neighbours would take as long as finding them.
+    body = orjson.dumps({"model": served.number, "terms": terms, "related": nearest})
+    return Response(body, media_type="application/json")
 
 
 @router.get("/score", response_model=shapes.Scores)
