@@ -34,6 +34,7 @@ from tests.benchmarks.stream import UNUSED_PMIDS
 from tests.support.cluster import Cluster, eventually
 
 PATIENCE_SECONDS = 3600
+AFTER_SECONDS = 10
 
 
 def requests(model, records):
@@ -152,6 +153,7 @@ def main():
             change()
             while published() == first:
                 time.sleep(0.5)
+            time.sleep(AFTER_SECONDS)
 
         first, series = eventually(published, PATIENCE_SECONDS), requests(model, records)
         at_rest = measure(client, series, every, lambda done: done < options.requests)
@@ -161,7 +163,7 @@ def main():
         changing.result()
 
         print(f"Milliseconds at {options.rate:g} requests a second. Of each kind: {options.requests} at rest, and")
-        print(f"{min(map(len, moving.values()))} from the start of the change until the new model answered.\n")
+        print(f"{min(map(len, moving.values()))} from the change's start until {AFTER_SECONDS} s after the switch.\n")
         print("| Request | CPU | Median | p99 | Median, changing | p99, changing |\n" + "| --- " * 6 + "|")
         for name in series:
             figures = cpu[name], *np.percentile(at_rest[name], [50, 99]), *np.percentile(moving[name], [50, 99])

@@ -1,6 +1,7 @@
 """The model that the API answers with, and moving to the next."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,11 @@ from glassvec.errors import GlassvecError
 from glassvec.judging.label_file import LabelFile
 from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model import folder
+from glassvec.query.article_vectors import NoVector, message_of
 from glassvec.query.dossiers import Dossiers
 from glassvec.query.model import Model
+from glassvec.records.record import Record
+from glassvec.segments import MIN_WORDS
 from glassvec.synonyms.candidates import Terms
 from glassvec.training.pvtopic import PvTopic
 from glassvec_services.api.errors import Refusal
@@ -39,6 +43,10 @@ class Served:
     def warm(self) -> None:
         self.model.warm()
         self.dossiers.of("")
+        text = " ".join(common.term for common in self.model.complete("", MIN_WORDS))
+        for kind in self.kinds:
+            with suppress(NoVector):
+                message_of(self.model, Record(1, text, text), kind)
 
 
 class Models:

@@ -1,6 +1,8 @@
 """The routes give what the library finds, and say why when they cannot."""
 
+import gc
 import shutil
+import weakref
 from dataclasses import asdict, replace
 from typing import get_args
 
@@ -188,7 +190,14 @@ def test_it_moves_to_a_rebuilt_folder_and_outlasts_a_damaged_one(site, tmp_path)
     stored = folder.load(site.path)
     stored.summary["model"] = 2
     folder.save(path, stored)
-    models.look()
+    old = weakref.ref(models.served.model)
+    gc.disable()  # In the service it seldom runs.
+    try:
+        assert fault(client.get("/v1/related?q=nothing")) == (404, "unknown_term")  # Its traceback holds the model.
+        models.look()
+        assert old() is None
+    finally:
+        gc.enable()
     assert answer(client.get("/v1/related?q=tumor")) == before | {"model": 2}
     assert answer(client.get("/v1/status"))["articles"] == len(site.corpus)
 
