@@ -1,11 +1,13 @@
 """Where a running glassvec is, and what its topics and keys are called."""
 
-import ssl
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from glassvec.errors import GlassvecError
+
+if TYPE_CHECKING:
+    import ssl
 
 Topic = Literal[
     "records",
@@ -75,7 +77,9 @@ class Deployment:
             raise GlassvecError("GLASSVEC_REDIS is set but GLASSVEC_KAFKA is not. Set both, or neither.")
         return [server.strip().split("://")[-1] for server in self.kafka.split(",")]
 
-    def kafka_ssl_context(self) -> ssl.SSLContext | None:
+    def kafka_ssl_context(self) -> "ssl.SSLContext | None":
+        import ssl  # Every command imports this module, and few need that one.
+
         if not (self.kafka_tls or self.kafka_ca_file or self.kafka_cert_file):
             return None
         try:
