@@ -214,7 +214,9 @@ def test_a_block_withdraws_a_pair_at_once_and_labels_count_at_the_next_refresh(s
     assert len(service.messages("models")) == model
     assert "\t".join(terms) not in service.run("synonyms").stdout
 
-    (tmp_path / "labels.csv").write_text("term1,term2,label\nKidney failure,renal failure,yes\n")
+    (tmp_path / "labels.csv").write_text(
+        f"term1,term2,label,judge\nKidney failure,renal failure,yes,one\n{','.join(terms)},yes,one\n"
+    )
     service.run("label", tmp_path / "labels.csv")
     service.refresh()
     held = dict(service.messages("synonyms"))
@@ -223,7 +225,8 @@ def test_a_block_withdraws_a_pair_at_once_and_labels_count_at_the_next_refresh(s
 
     service.run("block", *terms, "--undo")
     service.refresh()
-    assert dict(service.messages("synonyms"))[key]["probability"] == pair["probability"]
+    assert dict(service.messages("synonyms"))[key]["probability"] == 1, "its judge's yes counts now"
+    assert "kidney failure,renal failure,yes,one" in service.run("labels").stdout.splitlines()
 
 
 def test_reembed_sends_the_chosen_or_all_with_the_current_model(service):

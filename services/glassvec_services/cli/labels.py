@@ -65,11 +65,15 @@ def block(term: str, other: str, /, *, undo: bool = False, model: Beside = None,
 
 def current_labels(model: Path | None, servers: Servers) -> "Labels | LabelFile":
     """Those of a model folder, or of the running service."""
-    from glassvec.broker.labels import Labels
-
-    with closing(_file_of(model) if model else Labels(servers.running(otherwise="give --model DIR"))) as found:
+    with closing(_file_of(model) if model else _topic_of(servers)) as found:
         found.catch_up()
     return found
+
+
+def _topic_of(servers: Servers) -> "Labels":
+    from glassvec.broker.labels import Labels
+
+    return Labels(servers.running(otherwise="give --model DIR"))
 
 
 def _file_of(model: Path) -> "LabelFile":

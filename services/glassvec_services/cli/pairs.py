@@ -1,11 +1,11 @@
 """The commands about synonym pairs."""
 
-from contextlib import closing
 from typing import Literal
 
 import orjson
 
 from glassvec.errors import GlassvecError
+from glassvec_services.cli.labels import current_labels
 from glassvec_services.cli.options import SERVERS, Count, Servers
 from glassvec_services.cli.sources import Folder, with_model
 from glassvec_services.cli.terminal import write_lines
@@ -30,12 +30,7 @@ def synonyms(
     from glassvec.synonym_files import likeliest, lines
 
     pairs = with_model(model, servers, lambda stored: stored.synonyms)
-    if not model:
-        from glassvec.broker.labels import Labels
-
-        with closing(Labels(servers.running())) as labels:
-            labels.catch_up()
-        pairs = labels.allowed(pairs)
+    pairs = current_labels(model, servers).allowed(pairs)
     if top:
         from glassvec.synonyms.dossier import article_counts
 

@@ -23,6 +23,7 @@ from glassvec.query.file_articles import FileArticles
 from glassvec.records.record import Record
 from glassvec.synonyms.user_labels import read_judged, read_labels
 from glassvec_services.cli import labels as commands
+from glassvec_services.cli.pairs import synonyms
 
 
 @pytest.mark.parametrize(
@@ -164,6 +165,9 @@ def test_labels_given_over_http_order_the_queue_and_count_in_the_next_build(buil
         )
         commands.labels(model=built.path)
         assert capsysbinary.readouterr().out == client.get("labels.csv").content == label_file.path.read_bytes()
+        synonyms(model=built.path)
+        printed = capsysbinary.readouterr().out.decode()
+        assert printed.count("\n") > 1 and "\n{}\t{}\t".format(*blocked) not in printed
 
     job = built.corpus.job(ModelSettings(labels=read_labels(label_file.path)))
     pairs = {pair[:2]: pair.probability for pair in build(job).synonyms}
