@@ -26,7 +26,7 @@ DECIMALS: dict[VectorKind, int] = {"implicit": 3, "search": 4, "pvtopic": 4}
 
 def eligible(segment: Segment, kind: VectorKind) -> Array:
     """Which articles may have a vector of this kind, if the model knows any of their words."""
-    return np.logical_or(kind != "implicit", segment.eligibility == ELIGIBLE)
+    return segment.eligibility == ELIGIBLE if kind == "implicit" else np.ones(len(segment), bool)
 
 
 def vectors_of(model: Source, articles: Segment | Texts, wanted: Array, kind: VectorKind = "implicit") -> Vectors:
@@ -35,7 +35,7 @@ def vectors_of(model: Source, articles: Segment | Texts, wanted: Array, kind: Ve
     So does one of a segment that is not eligible. Bare texts all are.
     """
     if isinstance(articles, Segment):
-        articles, wanted = articles.texts, wanted & eligible(articles, kind)
+        return vectors_of(model, articles.texts, wanted & eligible(articles, kind), kind)
     if isinstance(model, PvTopic) != (kind == "pvtopic"):
         raise GlassvecError("A trained pvtopic model makes pvtopic vectors, and the term model makes the others.")
     if isinstance(model, PvTopic):

@@ -17,7 +17,7 @@ import orjson
 
 from glassvec import batch
 from glassvec.arrays import unpack
-from glassvec.broker.reading import Reader, last_values
+from glassvec.broker.reading import Reader
 from glassvec.broker.topics import home_of
 from glassvec.deployment import Deployment
 from glassvec.embedding import eligible, embed
@@ -67,7 +67,7 @@ class Cluster:
         name = f"test-{uuid.uuid4().hex[:8]}"
         names = {"topic_prefix": name, "key_prefix": name, "partitions": partitions}
         self.deployment = Deployment(**asdict(servers) | names | settings)
-        self.folder, self.children = folder, []
+        self.folder, self.children, self._readers = folder, [], {}
         self.store = Store(self.deployment)
         self.fed = []
         """Every source of records so far, in order. The batch build that `check` compares with reads these."""
@@ -76,6 +76,8 @@ class Cluster:
     def close(self):
         for child in self.children:
             child.terminate()
+        for reader in self._readers.values():
+            reader.close()
         for child in self.children:
             child.stop()
             print(f"--- {child.name}\n{child.log.read_text()}")  # pytest shows it if the test failed.
@@ -125,9 +127,11 @@ class Cluster:
             return operator.refresh()
 
     def received(self, topic, starts=None, aborted=False):
-        with closing(Reader(self.deployment, topic, aborted=aborted)) as reader:
-            ends = reader.ends()
-            return [message for some in reader.read(starts or dict.fromkeys(ends, 0), ends) for message in some]
+        if (topic, aborted) not in self._readers:
+            self._readers[topic, aborted] = Reader(self.deployment, topic, aborted=aborted)
+        reader = self._readers[topic, aborted]
+        ends = reader.ends()
+        return [message for some in reader.read(starts or dict.fromkeys(ends, 0), ends) for message in some]
 
     def messages(self, topic, aborted=False):
         """Every key and value so far, in order within each partition."""
@@ -148,7 +152,7 @@ class Cluster:
         assert by_text(Job(plan, RedisBlobs(self.store)), model) == by_text(job, expected.model)
 
         for aborted in (False, True):
-            pairs = map(orjson.loads, last_values(self.deployment, "synonyms", aborted=aborted).values())
+            pairs = filter(None, dict(self.messages("synonyms", aborted)).values())
             held = sorted(Pair(*(pair[name] for name in Pair._fields)) for pair in pairs)
             assert (
                 held == sorted(from_published(self.store, lambda stored: stored.synonyms)) == sorted(expected.synonyms)

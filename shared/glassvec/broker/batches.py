@@ -23,8 +23,6 @@ class _Lenient(bytearray):
 
 
 class _Batch(default_records.DefaultRecordBatch):  # type: ignore[misc]
-    __slots__ = ()
-
     def __next__(self) -> Any:
         """The broker accepts a header whose name is not UTF-8. It must not hold up its partition for ever."""
         try:

@@ -92,7 +92,8 @@ class PvTopic:
     def _noise(self) -> Array:
         """Words, each about as often as its count to the power of 0.75."""
         ends = np.cumsum(self.counts**0.75)
-        return np.searchsorted(ends, (np.arange(1 << _NOISE_BITS) + 0.5) * ends[-1] / (1 << _NOISE_BITS)).astype("i4")
+        marks = (np.arange(1 << _NOISE_BITS) + 0.5) * ends[-1] / (1 << _NOISE_BITS)
+        return np.asarray(np.searchsorted(ends, marks), np.int32)
 
 
 @inlined
