@@ -82,15 +82,21 @@ class Session:
         """The offsets after the last poll. They also pass what holds no message, like the end of a transaction."""
         self.handled = 0
 
-    def poll(self, most: int) -> list[Change]:
+    def poll(self, most: int) -> Iterator[Change]:
+        """Each is decoded when it is asked for, which is much quicker than holding many."""
         try:
             with _outlasting("read from Kafka"):
-                return self._poll(most)
-            self._assignment = None  # The consumer may be past messages that were not handed out.
-            time.sleep(_POLL_MS / 1000)
+                self._fetch(most)
+                for message in self._messages:
+                    space, change = self._decoder.space, self._decoder.decode(message)
+                    if space != self._decoder.space:
+                        self._keep_space()
+                    yield change
+                return
         except (OffsetOutOfRangeError, LogTruncationError) as error:
             raise MustStartAgain(f"Kafka no longer has the messages where this subscriber stopped ({error}).") from None
-        return []
+        self._assignment = None  # The consumer may be past messages that were not handed out.
+        time.sleep(_POLL_MS / 1000)
 
     def settle(self) -> bool:
         """Commit what was handled. The rest of the last poll comes again. True when it has just caught up."""
@@ -123,22 +129,18 @@ class Session:
                 with _outlasting("keep a copy of its position"):
                     self._group.copy(self._positions, self._names, now=True)
 
-    def _poll(self, most: int) -> list[Change]:
+    def _fetch(self, most: int) -> None:
         if (assignment := self._consumer.own) is not None and assignment is not self._assignment:
             self._take(assignment)
         if time.monotonic() >= self._next_check:
             self._check()
         polled = self._consumer.poll(_POLL_MS, most)
         if not self._is_stable():
-            return []
+            return
         reached = {place: self._consumer.position(place, 1000) or at.offset for place, at in self._positions.items()}
         for place, offset in reached.items():
             self._check_absence(place, offset, polled.get(place))
-        messages = [message for some in polled.values() for message in some]
-        changes = list(map(self._decoder.decode, messages))
-        self._keep_space()
-        self._messages, self._reached = messages, reached
-        return changes
+        self._messages, self._reached = [message for some in polled.values() for message in some], reached
 
     def _take(self, assignment: list[TopicPartition]) -> None:
         """Find out where to start in each partition, and say so before anything is handed out."""

@@ -70,8 +70,8 @@ class Subscriber:
     def __iter__(self) -> Iterator[Event]:
         with self._session() as session:
             while not self._is_stopping:
-                changes, deadline = session.poll(_EVENTS), time.monotonic() + _TURN_SECONDS
-                for change in changes:
+                deadline = time.monotonic() + _TURN_SECONDS
+                for change in session.poll(_EVENTS):
                     yield change
                     session.handled += 1
                     if self._is_stopping or time.monotonic() > deadline:
@@ -85,7 +85,7 @@ class Subscriber:
             raise GlassvecError("A batch's size is at least 1.")
         with self._session() as session:
             while not self._is_stopping:
-                if changes := session.poll(size):
+                if changes := list(session.poll(size)):
                     yield Batch.of(changes, session.stamp(len(changes)))
                     session.handled = len(changes)
                 if self._settle(session):

@@ -27,12 +27,12 @@ class Snapshot:
         with closing(Catalog(deployment, topics)) as catalog:
             facts = catalog.require()
             now, ends = catalog.ends(TopicPartition(name, p) for name in facts for p in range(facts[name].partitions))
-        self.spaces = {topic: newest_space(deployment, topic)[0] for topic in topics if topic != "synonyms"}
+        self.spaces = {topic: None if topic == "synonyms" else newest_space(deployment, topic)[0] for topic in topics}
         """None if the topic has no vector."""
         self._positions: dict[Topic, dict[int, Position]] = {topic: {} for topic in topics}
         for (name, partition), end in ends.items():
             topic = catalog.topics[name]
-            self._positions[topic][partition] = Position(facts[name].id, end, now, self.spaces.get(topic))
+            self._positions[topic][partition] = Position(facts[name].id, end, now, self.spaces[topic])
 
     def stamp(self, topics: Sequence[Topic]) -> Stamp:
         return Stamp({place_name(topic, p): at for topic in topics for p, at in self._positions[topic].items()})

@@ -7,17 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from glassvec.arrays import Array, starts_of
-from glassvec.export.overlaps import ReusedOverlaps
 from glassvec.export.tables import Table
 from glassvec.model.stored import StoredModel
 from glassvec.parallel import in_threads
 from glassvec.progress import Progress
 from glassvec.query.names import DEFAULT_METRIC, Metric
-from glassvec.query.terms import Terms
+from glassvec.query.terms import DECIMALS, Terms
 from glassvec.synonyms.pairs import Pair
 
 _TERMS_A_PIECE = 128
-_DECIMALS = 4
 _METRICS: tuple[Metric, ...] = get_args(Metric)
 SPARSE_COLUMNS = {"ids": pa.list_(pa.int32()), "terms": pa.list_(pa.string()), "weights": pa.list_(pa.float64())}
 
@@ -42,7 +40,7 @@ class TermTables:
             vectors = list(map(self._terms.similarity.vector, ids.tolist()))
             starts = starts_of(np.array([len(vector.ids) for vector in vectors])).astype(np.int32)
             dimensions, weights = map(np.concatenate, zip(*vectors, strict=True))
-            lists = dimensions.astype(np.int32), self._names.take(dimensions), weights.round(_DECIMALS)
+            lists = dimensions.astype(np.int32), self._names.take(dimensions), weights.round(DECIMALS)
             return [ids, self._names.take(ids), *(pa.ListArray.from_arrays(starts, values) for values in lists)]
 
         return self._table("term vectors", pa.schema({"id": pa.int32(), "term": pa.string()} | SPARSE_COLUMNS), columns)
@@ -50,14 +48,14 @@ class TermTables:
     def scores(self, top: int) -> Table:
         """A row, with every metric, for each term that is among another's nearest by any of them."""
         terms = self._terms
-        terms.similarity = ReusedOverlaps(terms.vocabulary, terms.vectors)
+        terms.similarity.index()
         ranks, unused = np.argsort(terms.vocabulary.alphabetical), np.flatnonzero(terms.frequencies == 0)
 
         def nearest(term: int) -> tuple[Array, Array]:
             scores = np.array([terms.scores([term], metric) for metric in _METRICS])
             scores[:, unused] = scores[:, term] = 0
             others = np.unique(np.concatenate([_best(row, ranks, top) for row in scores]))
-            scores = scores[:, others].round(_DECIMALS)
+            scores = scores[:, others].round(DECIMALS)
             order = np.lexsort((ranks[others], -scores[_METRICS.index(DEFAULT_METRIC)]))
             return others[order], scores[:, order]
 
@@ -83,8 +81,8 @@ class TermTables:
 def _best(scores: Array, ranks: Array, top: int) -> Array:
     """Those that `related` lists: above zero, and with ties after rounding broken on the text."""
     least = np.partition(scores, -top)[-top] if top < len(scores) else 0
-    ids = np.flatnonzero(scores > max(least - 10**-_DECIMALS, 0))
-    return np.asarray(ids[np.lexsort((ranks[ids], -scores[ids].round(_DECIMALS)))[:top]])
+    ids = np.flatnonzero(scores > max(least - 10**-DECIMALS, 0))
+    return np.asarray(ids[np.lexsort((ranks[ids], -scores[ids].round(DECIMALS)))[:top]])
 
 
 def synonym_table(pairs: Sequence[Pair]) -> Table:
