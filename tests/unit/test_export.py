@@ -1,7 +1,6 @@
 """Exports of a model folder."""
 
 import csv
-from typing import get_args
 
 import orjson
 import pyarrow as pa
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 
 from glassvec import GlassvecError, Model, Pair, Vector
 from glassvec.export import tables
-from glassvec.query.names import Metric
+from glassvec.export.terms import METRICS
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
 from glassvec.synonyms.dossier import look_up
@@ -60,7 +59,7 @@ def test_term_data_sets_say_what_the_model_says(model, tmp_path, basic):
         assert vector["terms"] == [terms.vocabulary.terms[n] for n in vector["ids"]]
         assert (vector["ids"], vector["weights"]) == (ids.tolist(), weights.round(4).tolist())
         own = [row for row in scores if row["term1"] == entry["term"]]
-        for metric in get_args(Metric):
+        for metric in METRICS:
             best = sorted((-row[metric], row["term2"]) for row in own if row[metric])[:7]
             assert best == [(-score, term) for term, score, _ in terms.related([entry["id"]], metric, 7)]
     assert [Pair(**row) for row in rows(tmp_path / "out/synonyms.parquet")] == sorted(loaded.synonyms())

@@ -1,7 +1,6 @@
 """The data sets about terms. Their rows are in the order of ids."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import get_args
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +10,13 @@ from glassvec.export.tables import Table
 from glassvec.model.stored import StoredModel
 from glassvec.parallel import in_threads
 from glassvec.progress import Progress
-from glassvec.query.names import DEFAULT_METRIC, Metric
+from glassvec.query.names import Metric
 from glassvec.query.terms import DECIMALS, Terms
 from glassvec.synonyms.pairs import Pair
 
 _TERMS_A_PIECE = 128
-_METRICS: tuple[Metric, ...] = get_args(Metric)
+METRICS: tuple[Metric, ...] = ("weighted", "shared", "direct", "cosine")
+"""The paper's three, and the cosine. A term's rows are in the order of the first."""
 SPARSE_COLUMNS = {"ids": pa.list_(pa.int32()), "terms": pa.list_(pa.string()), "weights": pa.list_(pa.float64())}
 
 
@@ -49,22 +49,21 @@ class TermTables:
         """A row, with every metric, for each term that is among another's nearest by any of them."""
         terms = self._terms
         terms.similarity.index()
-        ranks, unused = np.argsort(terms.vocabulary.alphabetical), np.flatnonzero(terms.frequencies == 0)
 
         def nearest(term: int) -> tuple[Array, Array]:
-            scores = np.array([terms.scores([term], metric) for metric in _METRICS])
-            scores[:, unused] = scores[:, term] = 0
-            others = np.unique(np.concatenate([_best(row, ranks, top) for row in scores]))
-            scores = scores[:, others].round(DECIMALS)
-            order = np.lexsort((ranks[others], -scores[_METRICS.index(DEFAULT_METRIC)]))
-            return others[order], scores[:, order]
+            scores = [terms.scores([term], metric) for metric in METRICS]
+            names = sorted({near.term for row in scores for near in terms.nearest([term], row, top)})
+            others = np.array([terms.vocabulary.ids[name] for name in names], np.int64)
+            chosen = np.array([row[others] for row in scores]).round(DECIMALS)
+            order = np.argsort(-chosen[0], kind="stable")
+            return others[order], chosen[:, order]
 
         def columns(ids: Array) -> list[object]:
             others, scores = zip(*map(nearest, ids.tolist()), strict=True)
             pairs = np.repeat(ids, list(map(len, others))), np.concatenate(others)
             return [*map(self._names.take, pairs), *np.concatenate(scores, axis=1)]
 
-        schema = pa.schema(dict.fromkeys(["term1", "term2"], pa.string()) | dict.fromkeys(_METRICS, pa.float64()))
+        schema = pa.schema(dict.fromkeys(["term1", "term2"], pa.string()) | dict.fromkeys(METRICS, pa.float64()))
         return self._table("term scores", schema, columns)
 
     def _table(self, name: str, schema: pa.Schema, columns: Callable[[Array], list[object]]) -> Table:
@@ -76,13 +75,6 @@ class TermTables:
                     advance(len(ids))
 
         return Table(schema, pieces())
-
-
-def _best(scores: Array, ranks: Array, top: int) -> Array:
-    """Those that `related` lists: above zero, and with ties after rounding broken on the text."""
-    least = np.partition(scores, -top)[-top] if top < len(scores) else 0
-    ids = np.flatnonzero(scores > max(least - 10**-DECIMALS, 0))
-    return np.asarray(ids[np.lexsort((ranks[ids], -scores[ids].round(DECIMALS)))[:top]])
 
 
 def synonym_table(pairs: Sequence[Pair]) -> Table:
