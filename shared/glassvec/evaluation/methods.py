@@ -23,7 +23,7 @@ from glassvec.training.pvtopic import PvTopic
 
 TITLE_WEIGHT = 2
 K1, B = 2.0, 1.0
-"""For BM25. With whole articles as queries these do better than the usual 1.2 and 0.75."""
+"""For BM25. With whole articles as queries these do as well as the usual 1.2 and 0.75, or better."""
 
 
 def model_methods(model: Model) -> dict[str, Method]:
