@@ -37,11 +37,13 @@ def test_an_export_and_its_stamp_give_the_state_of_a_subscriber_that_read_everyt
     cluster.feed(records)
     published = cluster.refresh()
     change()
-    out, only = tmp_path / "out", ["vocabulary", "implicit-vectors", "search-vectors", "synonyms", "model"]
+    out = tmp_path / "out"
     with ThreadPoolExecutor() as pool:
         under_way = pool.submit(change)
-        Export(source=cluster.deployment, only=only, progress=progress).write(out)
+        Export(source=cluster.deployment, top=1, progress=progress).write(out)
         under_way.result()
+    tables = {"vocabulary", "term-vectors", "term-scores", "implicit-vectors", "search-vectors", "synonyms"}
+    assert {file.stem for file in out.glob("*.parquet")} == tables
     assert Model.load(out / "model").summary == published.summary
 
     pairs = [Pair(**row) for row in pq.read_table(out / "synonyms.parquet").to_pylist()]

@@ -34,6 +34,7 @@ log = logging.getLogger("glassvec.subscriber")
 
 _POLL_MS = 200
 _CHECK_SECONDS = 5
+_RETRY_SECONDS = 1
 _DAY = 24 * 3600
 _PASSING = (
     *(RetriableError, BrokerUnreachable),
@@ -96,7 +97,7 @@ class Session:
         except (OffsetOutOfRangeError, LogTruncationError) as error:
             raise MustStartAgain(f"Kafka no longer has the messages where this subscriber stopped ({error}).") from None
         self._assignment = None  # The consumer may be past messages that were not handed out.
-        time.sleep(_POLL_MS / 1000)
+        time.sleep(_RETRY_SECONDS)
 
     def settle(self) -> bool:
         """Commit what was handled. The rest of the last poll comes again. True when it has just caught up."""
