@@ -83,7 +83,7 @@ class Keywords:
     def _counts(self, articles: Sequence[Record], *, stemmed: bool) -> tuple[csr_array, list[str]]:
         texts = _texts(articles)
         meanings = meanings_of(texts, self._stopwords)
-        words = ["", *(meanings.lexicon.strings[code] for code in meanings.words.tolist())]
+        words = ["", *meanings.lexicon.spell(meanings.words).decoded()]
         names, columns = np.unique(self._stemmer.stemWords(words) if stemmed else words, return_inverse=True)
         fields = np.arange(2 * len(articles)).repeat(np.diff(texts.spans))
         kept = meanings.flags[texts.tokens] & WORD > 0

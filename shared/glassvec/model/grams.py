@@ -61,7 +61,7 @@ def word_keys(words: Sequence[str]) -> Array:
 
 def find_grams(texts: Texts, meanings: Meanings) -> list[Grams]:
     """The words, bigrams and trigrams. None spans punctuation, a number or a stop word."""
-    hashes = _hashes(list(map(meanings.lexicon.strings.__getitem__, meanings.words.tolist())))
+    hashes = _hashes(meanings.lexicon.spell(meanings.words).decoded())
     is_word = np.append((meanings.words > 0)[texts.tokens], False)
     follows = is_word.copy()
     follows[texts.spans] = False

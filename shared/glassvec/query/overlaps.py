@@ -14,7 +14,7 @@ def shared_title_words(texts: Texts, meanings: Meanings) -> list[str]:
     titles = []
     for article in range(2):
         codes = meanings.words[texts.tokens[texts.spans[2 * article] : texts.spans[2 * article + 1]]]
-        words = [meanings.lexicon.strings[code] for code in codes[codes > 0].tolist()]
+        words = meanings.lexicon.spell(codes[codes > 0]).decoded()
         stems: dict[str, str] = {}
         for stem, word in zip(Stemmer.Stemmer("porter", 0).stemWords(words), words, strict=True):
             stems.setdefault(stem, word)
@@ -30,5 +30,5 @@ def shared_rare_terms(texts: Texts, meanings: Meanings, common: Array, longest: 
         is_rare = np.searchsorted(common, shared) == np.searchsorted(common, shared, side="right")
         for place in np.sort(places[first[is_rare]]).tolist():
             codes = meanings.words[texts.tokens[place : place + length]]
-            rare.append(" ".join(meanings.lexicon.strings[code] for code in codes.tolist()))
+            rare.append(" ".join(meanings.lexicon.spell(codes).decoded()))
     return rare

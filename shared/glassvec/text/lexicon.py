@@ -24,20 +24,12 @@ class Lexicon:
         self._forms, self._codes = Numbering(), Numbering()
         self._codes.add(Strings.of(["", *PARTS]))
         self._meanings, self._learned = np.zeros((0, 3), np.int32), 0
-        self._strings: list[str] = []
 
     def __len__(self) -> int:
         return self._learned
 
-    @property
-    def strings(self) -> list[str]:
-        """The text of each code."""
-        with self._lock:
-            if len(self._strings) < len(self._codes):
-                self._strings += self._codes[len(self._strings) :].decoded()
-        return self._strings
-
     def spell(self, codes: Array) -> Strings:
+        """The text of each code."""
         with self._lock:
             return self._codes[codes]
 

@@ -73,4 +73,4 @@ def numbered(texts: Texts, places: Mapping[str, int]) -> tuple[Array, Array]:
 def _spellings(texts: Texts) -> list[str]:
     """For each form. It is empty if the form is no word."""
     meanings = meanings_of(texts, default_stopwords())
-    return [meanings.lexicon.strings[code] for code in meanings.spellings.tolist()]
+    return meanings.lexicon.spell(meanings.spellings).decoded()
