@@ -18,8 +18,8 @@ from glassvec_services.service import log, open_store
 
 _READY_SECONDS = 180
 _LONGEST_PAUSE = 30
-_NOT_INHERITED = {"GLASSVEC_METRICS_PORT", "GLASSVEC_MODEL", "GLASSVEC_ARTICLES"}
-"""The services cannot share one port, and the API must serve their model, not a folder."""
+_NOT_INHERITED = {f"GLASSVEC_{name}" for name in ("METRICS_PORT", "MODEL", "ARTICLES", "HOST", "PORT", "NAMES")}
+"""The services cannot share one port, and the API must serve their model, at the address that it is given."""
 
 
 class Supervisor:

@@ -12,10 +12,11 @@ import httpx
 import orjson
 import psutil
 
-from glassvec.broker.labels import label_messages
+from glassvec.broker.labels import as_message
 from glassvec.broker.reading import last_values
 from glassvec.broker.sending import Sender
 from glassvec.broker.topics import home_of
+from glassvec.judging.labels import Label
 from glassvec.messages import Message
 from glassvec.query.live_articles import LiveArticles
 from glassvec.records.codec import encode
@@ -98,7 +99,7 @@ def check_api(api, deployment, records, env, family):
 
     assert is_synonym()
     with closing(Sender(deployment)) as sender:
-        sender.send(label_messages({(pair["term1"], pair["term2"]): False}))
+        sender.send([as_message(Label(pair["term1"], pair["term2"], "no"))])
         assert not is_synonym()
         astray = (revised, Record(2, deleted=True))
         sender.send(Message("records", None, encode(record), 1 - home_of(record.pmid, 2)) for record in astray)
