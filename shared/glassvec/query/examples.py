@@ -31,8 +31,13 @@ def examples(model: Model, articles: Articles) -> Examples:
     segments = list(articles.sample(_SAMPLE))
     if segments and (pairs := _related_articles(model, Segment.concatenate(segments))):
         return Examples(terms, [*pairs])
-    lists = ([near.term for near in model.related(term, top=24)] for term in terms)
-    return Examples(terms, [(", ".join(near[::2]), ", ".join(near[1::2])) for near in lists if len(near) > 1])
+    lists = [near for term in terms if (near := [n.term for n in model.related(term, top=16)])[1:]]
+    # Each text has half of one list and some of another, so that only part of it lights up.
+    texts = (
+        (near[::2] + lists[at - 1][:6], lists[at - min(2, len(lists))][:6] + near[1::2])
+        for at, near in enumerate(lists)
+    )
+    return Examples(terms, [(", ".join(one), ", ".join(other)) for one, other in texts])
 
 
 def _focus(model: Model, term: int) -> float:

@@ -11,7 +11,13 @@ export const list = (items) => new Intl.ListFormat("en-GB").format(items);
 
 export const moment = (date) => date.toLocaleString("en-GB", { dateStyle: "long", timeStyle: "short" });
 
-const UNITS = [["year", 31557600], ["month", 2629800], ["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["year", 31557600],
+  ["month", 2629800],
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 export function ago(date) {
   const seconds = (Date.now() - date) / 1000;

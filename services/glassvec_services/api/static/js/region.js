@@ -40,12 +40,19 @@ export function region(waiting = "Loading…") {
 export const empty = (...children) => h("div", { class: "notice" }, children);
 
 export const chips = (terms, linkOf) =>
-  h("ul", { class: "chips" }, terms.map((term) => h("li", {}, h("a", { href: linkOf(term) }, term))));
+  h(
+    "ul",
+    { class: "chips" },
+    terms.map((term) => h("li", {}, h("a", { href: linkOf(term) }, term))),
+  );
 
 function problem(error, suggestionLink) {
   const suggestions = (suggestionLink && error.suggestions) || [];
-  return h("div", { class: "notice problem", role: "alert" },
+  return h(
+    "div",
+    { class: "notice problem", role: "alert" },
     h("p", {}, suggestions.length ? error.message.replace(/Did you mean .*$/s, "Did you mean:") : error.message),
     suggestions.length > 0 && chips(suggestions, suggestionLink),
-    PASSING.includes(error.code) && h("button", { type: "button", onclick: again }, "Try again"));
+    PASSING.includes(error.code) && h("button", { type: "button", onclick: again }, "Try again"),
+  );
 }

@@ -17,16 +17,28 @@ export function threads(stage, bars, signal) {
     const y = row && row.top + row.height / 2;
     if (!(y > frame.top && y < frame.bottom && origin.width)) return fill(canvas);
     const point = (left, top) => `${left - origin.left} ${top - origin.top}`;
-    fill(canvas, [["first", row.left, "right"], ["second", row.right, "left"]].map(([side, x, edge]) =>
-      strongest(stage.querySelectorAll(`.article.${side} mark`), x, y, edge).map(({ end, level, strength }) => {
-        const bend = x + Math.sign(end - x) * Math.min(Math.abs(end - x), GUTTER);
-        const middle = (x + bend) / 2;
-        const d = `M${point(x, y)}C${point(middle, y)} ${point(middle, level)} ${point(bend, level)}`;
-        return [ // Under other words it is dotted, so that it does not seem to underline them.
-          svg("path", { class: side, d, "--strength": strength }),
-          svg("path", { class: `leader ${side}`, d: `M${point(bend, level)}L${point(end, level)}`, "--strength": strength }),
-        ];
-      })));
+    fill(
+      canvas,
+      [
+        ["first", row.left, "right"],
+        ["second", row.right, "left"],
+      ].map(([side, x, edge]) =>
+        strongest(stage.querySelectorAll(`.article.${side} mark`), x, y, edge).map(({ end, level, strength }) => {
+          const bend = x + Math.sign(end - x) * Math.min(Math.abs(end - x), GUTTER);
+          const middle = (x + bend) / 2;
+          const d = `M${point(x, y)}C${point(middle, y)} ${point(middle, level)} ${point(bend, level)}`;
+          return [
+            // Under other words it is dotted, so that it does not seem to underline them.
+            svg("path", { class: side, d, "--strength": strength }),
+            svg("path", {
+              class: `leader ${side}`,
+              d: `M${point(bend, level)}L${point(end, level)}`,
+              "--strength": strength,
+            }),
+          ];
+        }),
+      ),
+    );
   }
 
   const resized = new ResizeObserver(draw);
@@ -38,12 +50,14 @@ export function threads(stage, bars, signal) {
 
 /** For each of the strongest words, the place that needs the shortest thread. Running under text counts double. */
 function strongest(marks, x, y, edge) {
-  const places = [...marks].flatMap((mark) => [...mark.getClientRects()].map((box) => ({
-    word: mark.dataset.word,
-    strength: Number(mark.style.getPropertyValue("--strength")),
-    end: box[edge],
-    level: box.top + box.height / 2 + RULE * parseFloat(getComputedStyle(mark).fontSize) - 1,
-  })));
+  const places = [...marks].flatMap((mark) =>
+    [...mark.getClientRects()].map((box) => ({
+      word: mark.dataset.word,
+      strength: Number(mark.style.getPropertyValue("--strength")),
+      end: box[edge],
+      level: box.top + box.height / 2 + RULE * parseFloat(getComputedStyle(mark).fontSize) - 1,
+    })),
+  );
   const length = ({ end, level }) => 2 * Math.abs(end - x) + Math.abs(level - y);
   places.sort((a, b) => b.strength - a.strength || length(a) - length(b));
   return [...Map.groupBy(places, ({ word }) => word).values()].slice(0, THREADS).map(([nearest]) => nearest);

@@ -8,24 +8,45 @@ import { list, number } from "../format.js";
 import { empty, region } from "../region.js";
 import { stage } from "./compare-stage.js";
 
-const KINDS = [["implicit", "Implicit vector"], ["search", "Search vector"]];
+const KINDS = [
+  ["implicit", "Implicit vector"],
+  ["search", "Search vector"],
+];
 
 export function compareView() {
   const fields = ["first", "second"].map((side) =>
     h("textarea", {
-      class: side, rows: 1, required: true, spellcheck: "false", "aria-label": `The ${side} article: a PMID or a text`,
-      placeholder: "A PMID, or paste any text", onkeydown: submitOnEnter,
-    }));
+      class: side,
+      rows: 1,
+      required: true,
+      spellcheck: "false",
+      "aria-label": `The ${side} article: a PMID or a text`,
+      placeholder: "A PMID, or paste any text",
+      onkeydown: submitOnEnter,
+    }),
+  );
   const kinds = choice("Vector", KINDS, (kind) => go("compare", { ...shown, kind, dimension: null }));
   const result = region("Comparing…");
   const compare = () => go("compare", { a: fields[0].value.trim(), b: fields[1].value.trim(), kind: shown.kind });
-  const element = h("div", { class: "compare" },
-    heading("What do two articles share?", "Every dimension is a term. Choose one to see the words that produced it.",
-      kinds.element, h("button", { type: "button", onclick: anotherExample }, "Another example")),
-    h("form", { class: "pair-form", onsubmit: submitted(compare) },
-      fields, h("button", { class: "primary" }, "Compare")),
-    result.element);
-  let shown = {}, example = 0;
+  const element = h(
+    "div",
+    { class: "compare" },
+    heading(
+      "What do two articles share?",
+      "Every dimension is a term. Choose one to see the words that produced it.",
+      kinds.element,
+      h("button", { type: "button", onclick: anotherExample }, "Another example"),
+    ),
+    h(
+      "form",
+      { class: "pair-form", onsubmit: submitted(compare) },
+      fields,
+      h("button", { class: "primary" }, "Compare"),
+    ),
+    result.element,
+  );
+  let shown = {},
+    example = 0;
 
   function anotherExample() {
     example += 1;
@@ -48,7 +69,8 @@ export function compareView() {
         note("compare", shown);
       }
       const { a, b, dimension } = shown;
-      if (!a || !b) return empty("Give two articles above: each as a PMID, or as a text whose first line is its title.");
+      if (!a || !b)
+        return empty("Give two articles above: each as a PMID, or as a text whose first line is its title.");
       const kind = shown.kind === "search" ? "search" : "implicit";
       const [found, ...highlights] = await Promise.all([
         post("compare", { a, b, partial: true }, signal),
@@ -64,7 +86,10 @@ export function compareView() {
 
 /** Enter in a PMID compares. In a text it starts a new line, and Ctrl+Enter compares. */
 function submitOnEnter(event) {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey || /^\s*(PMID:?\s*)?\d+\s*$/i.test(event.target.value))) {
+  if (
+    event.key === "Enter" &&
+    (event.ctrlKey || event.metaKey || /^\s*(PMID:?\s*)?\d+\s*$/i.test(event.target.value))
+  ) {
     event.preventDefault();
     event.target.form.requestSubmit();
   }
@@ -81,8 +106,16 @@ function metrics(found) {
     ["Paragraph vectors", found.pvtopic, 2, "Their cosine"],
     ["Title words", found.shared_title_words, 0, some(found.title_words)],
     ["Rare terms", found.shared_rare_terms, 0, some(found.rare_terms)],
-    ["Longest match", found.longest_common_string, 0, string && `“${string.slice(0, 60)}${string.length > 60 ? "…" : ""}”`],
+    [
+      "Longest match",
+      found.longest_common_string,
+      0,
+      string && `“${string.slice(0, 60)}${string.length > 60 ? "…" : ""}”`,
+    ],
   ].filter(([, value]) => value != null);
-  return h("section", { class: "metrics", "aria-label": "Every metric" },
-    figures(rows.map(([label, value, digits, remark]) => [label, number(value, digits), remark || "None in common"])));
+  return h(
+    "section",
+    { class: "metrics", "aria-label": "Every metric" },
+    figures(rows.map(([label, value, digits, remark]) => [label, number(value, digits), remark || "None in common"])),
+  );
 }

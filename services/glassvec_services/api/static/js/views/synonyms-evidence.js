@@ -24,9 +24,15 @@ export function evidenceOf({ term1, term2, probability, evidence }) {
     [articles.glossed, "as a gloss, one in brackets after the other"],
     [articles.alternatives, "as alternatives, with “or” or a slash"],
     [articles.listed, "in a list, as authors do with different things"],
-  ].filter(([times]) => times).map(([times, way]) => `In ${number(times)} they stand ${way}.`);
-  const alike = [["cosine", "the subjects of their articles"], ["same neighbours", "the words beside them"]]
-    .filter(([name]) => measures[name] != null).map(([name, what]) => `${number(measures[name], 2)} for ${what}`);
+  ]
+    .filter(([times]) => times)
+    .map(([times, way]) => `In ${number(times)} they stand ${way}.`);
+  const alike = [
+    ["cosine", "the subjects of their articles"],
+    ["same neighbours", "the words beside them"],
+  ]
+    .filter(([name]) => measures[name] != null)
+    .map(([name, what]) => `${number(measures[name], 2)} for ${what}`);
   const sentences = [
     probability === 1 && `A label accepted this pair. Its own probability is ${number(evidence.probability, 2)}.`,
     `“${term1}” is in ${count(terms.articles[0], "article")}, and “${term2}” in ${number(terms.articles[1])}.`,
@@ -36,9 +42,22 @@ export function evidenceOf({ term1, term2, probability, evidence }) {
     alike.length && `Their likeness, out of 1, is ${list(alike)}.`,
   ];
   return [
-    h("ul", {}, sentences.filter(Boolean).map((sentence) => h("li", {}, sentence))),
-    h("details", { class: "measures" }, h("summary", {}, "Every measure"),
-      h("dl", {}, Object.entries(measures).map(([name, value]) =>
-        h("div", {}, h("dt", {}, name), h("dd", {}, value == null ? "none" : number(value, 2)))))),
+    h(
+      "ul",
+      {},
+      sentences.filter(Boolean).map((sentence) => h("li", {}, sentence)),
+    ),
+    h(
+      "details",
+      { class: "measures" },
+      h("summary", {}, "Every measure"),
+      h(
+        "dl",
+        {},
+        Object.entries(measures).map(([name, value]) =>
+          h("div", {}, h("dt", {}, name), h("dd", {}, value == null ? "none" : number(value, 2))),
+        ),
+      ),
+    ),
   ];
 }

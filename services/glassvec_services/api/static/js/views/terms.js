@@ -9,24 +9,45 @@ import { empty, region } from "../region.js";
 import { searchBox } from "../search-box.js";
 
 const METRICS = {
-  direct: ["Direct", "Odds ratio of meeting in one article", 1],
+  direct: ["Direct", "Odds ratio of co-occurring", 1],
   shared: ["Shared", "Dimensions in common", 0],
-  weighted: ["Weighted", "The same, by strength and length", 0],
+  weighted: ["Weighted", "The same, by their strength", 0],
   cosine: ["Cosine", "Of the two term vectors", 3],
-  network: ["Network", "Cosine of their wider surroundings", 3],
+  network: ["Network", "Of their wider surroundings", 3],
 };
 const LENGTHS = ["20", "100", "300"];
 
 export function termsView() {
   const change = (changed) => go("terms", { ...shown, ...changed });
-  const box = searchBox("term-completions", (q) => change({ q }), () => ({ basic: shown.model === "basic" }));
-  const models = choice("Model", [["full", "With phrases"], ["basic", "Words only"]], (model) => change({ model }));
-  const lengths = choice("Length", LENGTHS.map((top) => [top, top]), (top) => change({ top }));
+  const box = searchBox(
+    "term-completions",
+    (q) => change({ q }),
+    () => ({ basic: shown.model === "basic" }),
+  );
+  const models = choice(
+    "Model",
+    [
+      ["full", "With phrases"],
+      ["basic", "Words only"],
+    ],
+    (model) => change({ model }),
+  );
+  const lengths = choice(
+    "Length",
+    LENGTHS.map((top) => [top, top]),
+    (top) => change({ top }),
+  );
   const result = region();
-  const element = h("div", { class: "terms" },
-    heading("What is near a term?", "Direct finds what is written beside it. The others find what keeps the same company."),
+  const element = h(
+    "div",
+    { class: "terms" },
+    heading(
+      "What is near a term?",
+      "Direct finds what is written beside it. The others find what keeps the same company.",
+    ),
     h("div", { class: "toolbar" }, box.element, h("div", { class: "tools" }, models.element, lengths.element)),
-    result.element);
+    result.element,
+  );
   const linkTo = (q) => link("terms", { ...shown, q });
   let shown = {};
 
@@ -35,19 +56,30 @@ export function termsView() {
     box.set(params.q ?? "");
     models.set(params.model);
     lengths.set(params.top);
-    result.load(signal, async () => {
-      if (!params.q) {
-        const { terms: [q] } = await get("examples", {}, signal);
-        if (!q) return empty("This model has no terms yet.");
-        note("terms", (shown = { ...params, q }));
-      }
-      const top = LENGTHS.includes(shown.top) ? shown.top : LENGTHS[0];
-      const { terms, related } = await get("related", { q: shown.q, top, basic: shown.model === "basic" }, signal);
-      const metrics = [...new Set([...Object.keys(METRICS), ...Object.keys(related)])].filter((name) => related[name]);
-      const columns = h("div", { class: "neighbours", onmouseover: twin, onmouseleave: twin, onfocusin: twin },
-        metrics.map((name) => column(METRICS[name] ?? [name, "", 3], related[name], linkTo)));
-      return [about(terms), columns];
-    }, linkTo);
+    result.load(
+      signal,
+      async () => {
+        if (!params.q) {
+          const {
+            terms: [q],
+          } = await get("examples", {}, signal);
+          if (!q) return empty("This model has no terms yet.");
+          note("terms", (shown = { ...params, q }));
+        }
+        const top = LENGTHS.includes(shown.top) ? shown.top : LENGTHS[0];
+        const { terms, related } = await get("related", { q: shown.q, top, basic: shown.model === "basic" }, signal);
+        const metrics = [...new Set([...Object.keys(METRICS), ...Object.keys(related)])].filter(
+          (name) => related[name],
+        );
+        const columns = h(
+          "div",
+          { class: "neighbours", onmouseover: twin, onmouseleave: twin, onfocusin: twin },
+          metrics.map((name) => column(METRICS[name] ?? [name, "", 3], related[name], linkTo)),
+        );
+        return [about(terms), columns];
+      },
+      linkTo,
+    );
   }
 
   return { element, show, title: "Terms" };
@@ -56,26 +88,64 @@ export function termsView() {
 function about(terms) {
   const [{ term, kind, articles }] = terms;
   if (terms.length > 1) {
-    return h("div", { class: "subject" }, h("h2", {}, terms.map((part) => part.term).join(" + ")),
-      h("p", {}, `No single term, so this is the mean of ${list(terms.map((part) => `“${part.term}”`))}.`));
+    return h(
+      "div",
+      { class: "subject" },
+      h("h2", {}, terms.map((part) => part.term).join(" + ")),
+      h("p", {}, `No single term, so this is the mean of ${list(terms.map((part) => `“${part.term}”`))}.`),
+    );
   }
-  return h("div", { class: "subject" }, h("h2", {}, term),
-    h("p", {}, `${kind === "abbreviation" ? "An" : "A"} ${kind} in ${count(articles, "article")}. `,
-      h("a", { href: link("synonyms", { q: term }) }, "Its synonyms")));
+  return h(
+    "div",
+    { class: "subject" },
+    h("h2", {}, term),
+    h(
+      "p",
+      {},
+      `${kind === "abbreviation" ? "An" : "A"} ${kind} in ${count(articles, "article")}. `,
+      h("a", { href: link("synonyms", { q: term }) }, "Its synonyms"),
+    ),
+  );
 }
 
 function column([title, meaning, digits], neighbours, linkTo) {
   const rows = neighbours.map(({ term, score, percentile }) =>
-    h("tr", { "data-term": term },
+    h(
+      "tr",
+      { "data-term": term },
       h("th", { scope: "row", "--size": score / neighbours[0].score }, h("a", { href: linkTo(term) }, term)),
       h("td", {}, number(score, digits)),
-      h("td", { class: "quiet" }, number(Math.floor(percentile * 100) / 100, 2))));
-  return h("section", { class: "card" },
-    h("h3", {}, title), h("p", { class: "quiet" }, meaning),
-    rows.length === 0 ? h("p", {}, "No term scores above 0.") : h("table", { "aria-label": title },
-      h("thead", {}, h("tr", {}, ["Term", "Score", "Pctl"].map((name) =>
-        h("th", { scope: "col", title: name === "Pctl" && "Percentile: the share of terms that score lower" }, name)))),
-      h("tbody", {}, rows)));
+      h("td", { class: "quiet" }, number(Math.floor(percentile * 100) / 100, 2)),
+    ),
+  );
+  return h(
+    "section",
+    { class: "card" },
+    h("h3", {}, title),
+    h("p", { class: "quiet" }, meaning),
+    rows.length === 0
+      ? h("p", {}, "No term scores above 0.")
+      : h(
+          "table",
+          { "aria-label": title },
+          h(
+            "thead",
+            {},
+            h(
+              "tr",
+              {},
+              ["Term", "Score", "Pctl"].map((name) =>
+                h(
+                  "th",
+                  { scope: "col", title: name === "Pctl" && "Percentile: the share of terms that score lower" },
+                  name,
+                ),
+              ),
+            ),
+          ),
+          h("tbody", {}, rows),
+        ),
+  );
 }
 
 /** Show where the term under the pointer or the focus stands in the other columns. */
