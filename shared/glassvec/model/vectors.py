@@ -3,7 +3,7 @@
 Weights are logarithms of odds ratios in fixed point, so that sums are exact in any order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,14 +51,12 @@ class Ranker:
         return Vectors(starts, ids, weights.astype(np.uint16)), strong
 
     def article_vectors(self, articles: TermSets, terms: Vectors) -> Vectors:
-        keys = np.zeros((len(articles.starts) - 1, self._dimensions), np.uint64)
-        _sum_vectors(*articles, *terms, self._tie_breaks, keys)
-        return Vectors(*self._in_order(keys))
+        return self.ranked(_sum_vectors, *articles, *terms)
 
-    def strongest(self, vectors: Vectors) -> Vectors:
-        """Vectors of any length and order, with 32-bit weights above zero, cut and put in order."""
-        keys = np.zeros((len(vectors.starts) - 1, self._dimensions), np.uint64)
-        _cut_vectors(*vectors, self._tie_breaks, keys)
+    def ranked(self, fill: Callable[..., None], starts: Array, *arguments: Array) -> Vectors:
+        """Run a kernel that calls `keep_strongest` for each row. Its last arguments are the tie-breaks and the keys."""
+        keys = np.zeros((len(starts) - 1, self._dimensions), np.uint64)
+        fill(starts, *arguments, self._tie_breaks, keys)
         return Vectors(*self._in_order(keys))
 
     def _in_order(self, keys: Array) -> tuple[Array, Array, Array]:
@@ -81,7 +79,7 @@ def _unpack(keys: Array, alphabetical: Array) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _keep_strongest(ids: Array, scores: Array, tie_breaks: Array, kept: Array, spare: Array) -> None:
+def keep_strongest(ids: Array, scores: Array, tie_breaks: Array, kept: Array, spare: Array) -> None:
     """Fill `kept` with the highest keys (score, then tie-break), in no order.
 
     A histogram of the scores finds the bucket in which the cut falls, and only that bucket is sorted.
@@ -144,7 +142,7 @@ def _rank_rows(
             if ratio >= MIN_PHRASE_ODDS and column > first + row:
                 strong[pairs, 0], strong[pairs, 1] = first + row, column
                 pairs += 1
-        _keep_strongest(ids[:total], odds.view(np.uint32)[:total], tie_breaks, keys[row], spare)
+        keep_strongest(ids[:total], odds.view(np.uint32)[:total], tie_breaks, keys[row], spare)
     return strong[:pairs].copy()
 
 
@@ -186,7 +184,7 @@ def _sum_vectors(
                 bits, total = bits & bits - np.uint64(1), total + 1
         for dimension in range(size):
             sums[dimension] = 0
-        _keep_strongest(ids[:total], scores[:total], tie_breaks, keys[article], spare)
+        keep_strongest(ids[:total], scores[:total], tie_breaks, keys[article], spare)
 
 
 @kernel
@@ -205,11 +203,3 @@ def _floor(sums: Array, maxima: Array, wanted: int) -> np.uint32:
         if reached >= wanted:
             floor = trial
     return floor if floor else np.uint32(1)
-
-
-@kernel
-def _cut_vectors(starts: Array, ids: Array, weights: Array, tie_breaks: Array, keys: Array) -> None:
-    spare = np.empty(len(tie_breaks), np.uint64)
-    for row in range(len(keys)):
-        first, end = starts[row], starts[row + 1]
-        _keep_strongest(ids[first:end], weights[first:end], tie_breaks, keys[row], spare)

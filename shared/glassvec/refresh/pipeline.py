@@ -10,6 +10,7 @@ import orjson
 from glassvec.arrays import padded
 from glassvec.model.census import choose_abbreviations, choose_words
 from glassvec.model.model import TermModel
+from glassvec.model.search import mentions_of
 from glassvec.model.stored import BASIC_VECTORS, DOSSIER, SYNONYMS, StoredModel
 from glassvec.model.vocabulary import kind_of
 from glassvec.refresh.common_terms import update_common_terms
@@ -85,6 +86,7 @@ def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
         settings,
         vocabulary,
         matrix.frequencies,
+        mentions_of(vocabulary, census),
         admitted,
         matrix.vectors,
     )

@@ -54,6 +54,7 @@ def verify(plan: Plan, blobs: Blobs, model: TermModel, folder: Path, progress: P
     terms = max(expected.vocabulary.terms, model.vocabulary.terms, key=len)
     problems = _differing("word counts", *(_census_rows(job) for job in (stored, recount)))
     problems += _differing("vectors", *(_vector_rows(one) for one in (model, expected)))
+    problems += _differing("mentions", *(_mention_rows(one) for one in (model, expected)))
     if not np.array_equal(stored.kept(COMMON_TERMS)["keys"], recount.kept(COMMON_TERMS)["keys"]):
         problems.append("the lists of common terms differ")
     for matrix in ["basic"] if plan.settings.basic else ["basic", "full"]:
@@ -71,6 +72,10 @@ def _census_rows(job: Job) -> dict[str, Any]:
 
 def _vector_rows(model: TermModel) -> dict[str, Any]:
     return _named(model.vocabulary.terms, _row_digests(*model.vectors))
+
+
+def _mention_rows(model: TermModel) -> dict[str, Any]:
+    return {term: model.mentions[number].tobytes() for term, number in model.vocabulary.ids.items()}
 
 
 def _counter_rows(job: Job, matrix: str, report: Callable[[str], None]) -> Iterator[int]:
