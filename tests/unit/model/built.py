@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from glassvec.batch import Corpus, build
+from glassvec.model.model import TermModel
 from glassvec.model.settings import ModelSettings
 from glassvec.model.vectors import Vectors
 from glassvec.records.record import Record
@@ -17,7 +18,7 @@ class Built:
     def __init__(self, articles: list[Article], settings: ModelSettings) -> None:
         self.job = Corpus([[Record(pmid, *article) for pmid, article in enumerate(articles, 1)]]).job(settings)
         self.model = model = build(self.job).model
-        ids, vectors = model.vocabulary.ids, self._listed(model.vectors)
+        ids, vectors = model.vocabulary.ids, listed(model, model.vectors)
         self.terms = set(ids)
         self.frequencies = {term: int(model.frequencies[number]) for term, number in ids.items()}
         self.vectors = {term: vectors[number] for term, number in ids.items()}
@@ -36,8 +37,9 @@ class Built:
 
     def article_vectors(self, articles: list[Article]) -> list[Vector]:
         terms = self.model.terms_of(tokenize(articles), np.ones(len(articles), bool))
-        return self._listed(self.model.implicit_vectors(terms))
+        return listed(self.model, self.model.implicit_vectors(terms))
 
-    def _listed(self, vectors: Vectors) -> list[Vector]:
-        entries = list(zip(self.model.names[vectors.ids], vectors.weights.tolist(), strict=True))
-        return [entries[start:end] for start, end in pairwise(vectors.starts.tolist())]
+
+def listed(model: TermModel, vectors: Vectors) -> list[Vector]:
+    entries = list(zip(model.names[vectors.ids], vectors.weights.tolist(), strict=True))
+    return [entries[start:end] for start, end in pairwise(vectors.starts.tolist())]
