@@ -2,14 +2,18 @@
 
 from contextlib import closing
 
+import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from glassvec.batch import Corpus
+from glassvec.errors import NoKnownTerms
 from glassvec.query.articles import NoArticle, pmid_in
 from glassvec.query.file_articles import FileArticles
+from glassvec.records.codec import encode
 from glassvec.records.record import Record
+from glassvec_services.cli.compare import compare
 
 RECORD = st.builds(
     Record,
@@ -48,3 +52,17 @@ def test_a_sample_is_bounded_and_spread(site):
 def test_a_pmid_as_it_is_typed(typed):
     assert pmid_in(typed) == 123
     assert pmid_in(f"{typed} patients") is None
+
+
+def test_the_compare_command_takes_pmids(site, client, tmp_path, capfd):
+    (file := tmp_path / "articles.jsonl").write_bytes(b"\n".join(map(encode, site.records)))
+    compare("PMID: 1001", "2002", json=True, model=site.path, articles=(file,))
+    printed = capfd.readouterr()
+    assert client.post("/v1/compare", json={"a": 1001, "b": 2002}).json().items() >= orjson.loads(printed.out).items()
+    assert "no implicit vector of PMID 2002" in printed.err
+    for pmid, files, words in (("1000", (file,), "deleted"), ("1001", (), "--articles")):
+        with pytest.raises(NoArticle, match=words):
+            compare(pmid, "tumor", model=site.path, articles=files)
+    with pytest.raises(NoKnownTerms, match="the second text"):
+        compare("tumor qqq", "qqq", model=site.path)
+    assert [line.split()[0] for line in capfd.readouterr().out.splitlines()] == ["shared", "shared", "longest"]
