@@ -1,11 +1,24 @@
-"""Build a small model and embed with it, so that numba's cache holds the kernels that the services start with."""
+"""Build, refresh, embed with and query a small model, so that numba's cache holds the services' kernels."""
 
-from glassvec import batch
+from dataclasses import replace
+
+from glassvec import Model, batch
 from glassvec.embedding import embed
 from glassvec.model.settings import ModelSettings
+from glassvec.refresh.ids import Registry
+from glassvec.refresh.job import Job, kept_group, pack_cut
+from glassvec.refresh.memory import thread_runner
+from glassvec.refresh.pipeline import refresh
 from tests.support.corpora import make_records
 
-corpus = batch.Corpus([make_records(200, seed=0)])
-model = batch.build(corpus.job(ModelSettings())).model
+corpus, registry, base = batch.Corpus([make_records(200, seed=0)]), Registry(), None
+plan = corpus.job(ModelSettings()).plan
+for articles in (150, 200):
+    corpus.live[0][:articles], corpus.live[0][articles:] = True, False
+    job = Job(replace(plan, generation=str(articles), base=base, articles=articles), corpus.blobs)
+    corpus.blobs.put(kept_group(job.plan.generation), "cut", pack_cut(corpus.live))
+    outcome, base = refresh(job, thread_runner(job), registry), job.plan.generation
+
 for kind in ("implicit", "search"):
-    list(embed(model, *corpus.articles(corpus.segments[0]), kind))
+    list(embed(outcome.model, *corpus.articles(corpus.segments[0]), kind))
+Model(outcome.stored(job)).warm()
