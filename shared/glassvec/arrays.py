@@ -26,11 +26,12 @@ def pack(arrays: Mapping[str, Array]) -> bytes:
 
 
 def unpack(data: bytes) -> Arrays:
-    # Writable, because numba compiles a kernel a second time for read-only arrays.
-    raw = bytearray(zstandard.decompress(data))
-    position = raw.index(b"\n") + 1
+    content = zstandard.decompress(data)
+    # Writable, because numba compiles a kernel a second time for read-only arrays. NumPy copies without the GIL.
+    raw = np.frombuffer(content, np.uint8).copy()
+    position = content.index(b"\n") + 1
     arrays = {}
-    for name, dtype, shape in orjson.loads(raw[:position]):
+    for name, dtype, shape in orjson.loads(content[:position]):
         position += -position % _ALIGNMENT
         arrays[name] = np.ndarray(shape, dtype, raw, position)
         position += arrays[name].nbytes

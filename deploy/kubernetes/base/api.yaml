@@ -15,7 +15,7 @@ spec:
           args: [api]
           ports: [{name: http, containerPort: 8300}]
           resources:
-            requests: {cpu: 250m, memory: 1Gi}
+            requests: {cpu: 250m, memory: 2Gi}
             limits: {memory: 4Gi}
 ---
 apiVersion: v1

@@ -63,8 +63,7 @@ class Model:
     def warm(self) -> None:
         """Build every index and load every kernel now, so that no later question waits and none reads `stored`."""
         for terms in {self.terms(), self.terms(basic=True)}:
-            terms.similarity.index()
-            terms._odds.index()
+            terms.index()
             terms.lookup.suggest("warm")
             for common in terms.lookup.complete("", 1):
                 for metric in get_args(Metric):

@@ -44,6 +44,11 @@ class Terms:
         self.lookup = Lookup(self.vocabulary, self.frequencies, model.settings.stopwords)
         self.similarity = Similarity(self.vocabulary, self.vectors)
 
+    def index(self) -> None:
+        """Spend some seconds now, so that each later list of nearest terms is quick."""
+        self.similarity.index()
+        self._odds.index()
+
     def vector(self, query: list[int]) -> Sparse:
         """A phrase has the strongest dimensions of the mean of its parts' vectors."""
         if len(query) == 1:
