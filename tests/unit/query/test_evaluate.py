@@ -3,6 +3,7 @@
 import re
 from itertools import combinations
 
+import numpy as np
 import orjson
 import pytest
 from scipy.stats import spearmanr
@@ -10,6 +11,7 @@ from scipy.stats import spearmanr
 from glassvec.errors import InputError
 from glassvec.evaluation import gold
 from glassvec.records.codec import encode
+from glassvec.training.pvtopic import PvTopic
 from tests.support.corpora import make_records
 from tests.unit.test_commands import run  # noqa: F401
 
@@ -30,10 +32,12 @@ def test_terms(run, small, tmp_path):
     write(tmp_path / "gold" / "other.tsv", ["term1", "term2", "kind"], [["abstract", "summary", "synonym"]])
     (tmp_path / "words.vec").write_text("".join(f"{word} 1 {n}\n" for n, word in enumerate(words[1:])))
     options = "--model", small.path, "--draws", 20, "--word-vectors", tmp_path / "words.vec"
-    out = run("evaluate", "terms", tmp_path / "gold", *options, "--plots", tmp_path / "plots")
+    with (pvtopic := tmp_path / "pvtopic.npz").open("wb") as file:
+        PvTopic(words[1:], np.ones(8, int), np.eye(8, dtype=np.float32), 1).save(file)
+    out = run("evaluate", "terms", tmp_path / "gold", *options, "--pvtopic", pvtopic, "--plots", tmp_path / "plots")
     network = spearmanr([small.model.score(*row[:2]) for row in rows], [row[2] for row in rows]).statistic
     assert "| judged | 28 of 37 |" in out and "| direct | 36 | 1.000 (1.000 to 1.000) |" in out
-    assert f"| network | 36 | {network:.3f} (" in out and "| word2vec | 28 |" in out
+    assert f"| network | 36 | {network:.3f} (" in out and "| word2vec | 28 |" in out and "| pvtopic | 28 |" in out
     assert "## few\n\nEvery metric knows 0 of 5 pairs. Too few" in out
     assert (tmp_path / "plots" / "terms.png").read_bytes()[1:4] == b"PNG"
     assert "Too few" in run("evaluate", "terms", few, *options, status=1)
