@@ -19,6 +19,9 @@ from glassvec.synonyms.pairs import Pair
 from glassvec_services import metrics
 from glassvec_services.faults import reached
 
+SEEN_PERCENT = 80
+"""A vector stands while its model had seen this share of the articles. docs/search.md measures what that costs."""
+
 
 class Publisher:
     def __init__(self, deployment: Deployment) -> None:
@@ -57,8 +60,9 @@ class Publisher:
         return self.next_number > number + 1 or bool(self._disputed)
 
     def outdated_through(self, articles: int) -> int:
-        """The last model that had seen under half of this many articles, or 0."""
-        return int(max((n for n, model in self._models.items() if 2 * model["articles"] < articles), default=0))
+        """The last model that had seen too small a share of this many articles, or 0."""
+        small = (n for n, model in self._models.items() if 100 * model["articles"] < SEEN_PERCENT * articles)
+        return int(max(small, default=0))
 
     def withdraw_refused(self) -> int:
         """Read new labels, and send tombstones for the pairs that they refuse. Returns how far that goes."""

@@ -62,7 +62,7 @@ class Published(Cut):
     summary: dict[str, Any]
     time: float
     outdated_through: int
-    """Vectors of models up to this one are sent again: they had seen under half of the articles."""
+    """Vectors of models up to this one are sent again: they had seen too few of the articles."""
 
     @property
     def number(self) -> int:
