@@ -1,6 +1,7 @@
 """Exports of a model folder."""
 
 import csv
+import shutil
 
 import orjson
 import pyarrow as pa
@@ -11,12 +12,13 @@ from hypothesis import strategies as st
 
 from glassvec import GlassvecError, Model, Pair, Vector
 from glassvec.export import tables
-from glassvec.export.terms import METRICS
+from glassvec.export.nearest import METRICS
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
 from glassvec.synonyms.dossier import look_up
 from glassvec_services.cli.export import export
 from glassvec_services.cli.files import build, embed
+from glassvec_services.cli.labels import block
 from glassvec_services.cli.pairs import synonyms
 from tests.support.corpora import make_pvtopic, make_records
 
@@ -99,6 +101,25 @@ def test_the_top_synonyms_are_the_likeliest_and_then_the_commonest(model, capsys
     assert list(map(worth, top)) == sorted(map(worth, loaded.synonyms()), reverse=True)[:20]
 
 
+def test_a_refused_pair_is_left_out_everywhere(model, tmp_path, capsys):
+    shutil.copytree(model, own := tmp_path / "model")
+    refused, *rest = Model.load(own).synonyms()
+    block(*refused[:2], model=own)
+    export(tmp_path / "out", model=own, only=("synonyms", "model"))
+    synonyms(model=own, format="jsonl")
+    assert [Pair(**orjson.loads(line)) for line in capsys.readouterr().out.splitlines()] == rest
+    assert [Pair(**row) for row in rows(tmp_path / "out/synonyms.parquet")] == sorted(rest)
+    for loaded in map(Model.load, [own, tmp_path / "out/model"]):
+        assert (loaded.synonyms(), loaded.summary["synonyms"]) == (rest, len(rest))
+
+
+def test_the_slow_data_set_is_announced_and_can_be_left_out(model, tmp_path, capsys):
+    export(tmp_path / "out", model=model, top=1)
+    assert "--without term-scores" in capsys.readouterr().err
+    export(tmp_path / "out", model=model, without=("term-scores",))
+    assert {file.stem for file in tmp_path.glob("out/*.parquet")} == {"vocabulary", "term-vectors", "synonyms"}
+
+
 @given(texts=st.lists(st.text('=+-@"\\\t\r\n aβ,'), min_size=1, max_size=4))
 def test_no_text_becomes_a_formula_or_breaks_a_row(tmp_path_factory, texts):
     file = tmp_path_factory.getbasetemp() / "cells.tsv"
@@ -131,6 +152,7 @@ def test_an_export_replaces_only_an_untouched_export_and_only_when_whole(model, 
     refused("needs --articles", only=("search-vectors",))
     refused("needs --pvtopic", only=("pvtopic-vectors",), articles=(articles,))
     refused("names none", articles=(articles,))
+    refused("leaves nothing", without=("synonyms",))
     refused("is a file", folder=broken)
     refused("not as an export left it", folder=tmp_path)
     (out / "model/notes").mkdir()

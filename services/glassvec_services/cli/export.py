@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from glassvec.errors import GlassvecError
-from glassvec.export.names import DATA_SETS, Format
+from glassvec.export.names import DATA_SETS, DataSet, Format
 from glassvec_services.cli.options import SERVERS, Count, Servers, load_pvtopic
 from glassvec_services.cli.sources import Folder, found_files
 from glassvec_services.cli.terminal import progress, say
@@ -19,6 +19,7 @@ def export(
     /,
     *,
     only: Annotated[tuple[str, ...], _SEVERAL] = (),
+    without: Annotated[tuple[str, ...], _SEVERAL] = (),
     format: Format = "parquet",
     top: Count = 300,
     basic: bool = False,
@@ -36,6 +37,8 @@ def export(
     only
         Some of: vocabulary, term-vectors, term-scores (the slow one), implicit-vectors, search-vectors,
         pvtopic-vectors, synonyms, model. By default, all that there are.
+    without
+        Data sets to leave out.
     format
         Of the tables.
     top
@@ -47,25 +50,32 @@ def export(
     pvtopic
         With --articles: a model from `glassvec train pvtopic`.
     """
-    named = set(" ".join(only).lower().replace(",", " ").replace("_", "-").split())
-    for name in sorted(named.difference(DATA_SETS)):
-        raise GlassvecError(f"There is no data set {name!r}. Choose from {', '.join(DATA_SETS)}.")
+    wanted, unwanted = _data_sets(only), _data_sets(without)
     from glassvec.export.job import Export
 
-    rows = Export(
+    Export(
         source=model or servers.running(otherwise="give --model DIR"),
-        only=[name for name in DATA_SETS if name in named],
+        only=wanted,
+        without=unwanted,
         articles=found_files(articles) if articles else (),
         pvtopic=load_pvtopic(pvtopic) if pvtopic and articles else None,
         format=format,
         basic=basic,
         top=top,
         progress=progress,
+        say=say,
     ).write(folder)
-    for file, count in rows.items():
-        say(f"{folder / file}: {count:,} rows")
-    if (folder / "model").is_dir():
-        say(f"{folder / 'model'}: a model folder")
+    say(
+        f"The export is in {folder}"
+        + (f", with the model in {folder / 'model'}." if (folder / "model").is_dir() else ".")
+    )
+
+
+def _data_sets(typed: tuple[str, ...]) -> list[DataSet]:
+    named = set(" ".join(typed).lower().replace(",", " ").replace("_", "-").split())
+    for name in sorted(named.difference(DATA_SETS)):
+        raise GlassvecError(f"There is no data set {name!r}. Choose from {', '.join(DATA_SETS)}.")
+    return [name for name in DATA_SETS if name in named]
 
 
 COMMANDS = (export,)

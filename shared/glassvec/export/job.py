@@ -1,14 +1,14 @@
 """One export: which data sets, and where each comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from glassvec.batch import Corpus
+from glassvec.broker.labels import Labels
 from glassvec.client.stamp import STAMP_FILE
 from glassvec.deployment import Deployment, Topic
 from glassvec.errors import GlassvecError
@@ -18,6 +18,7 @@ from glassvec.export.names import ARTICLE_SETS, DATA_SETS, TERM_SETS, DataSet, F
 from glassvec.export.snapshot import Snapshot
 from glassvec.export.tables import CREDIT, Table
 from glassvec.export.terms import TermTables, synonym_table
+from glassvec.judging.refusals import load_labelled, without_refused
 from glassvec.messages import VECTOR_TOPICS
 from glassvec.model import folder as model_folder
 from glassvec.model.stored import StoredModel
@@ -40,6 +41,7 @@ class Export:
     """A model folder, or the running service."""
     only: Sequence[DataSet] = ()
     """With none, all that the source has."""
+    without: Sequence[DataSet] = ()
     articles: Sequence[Path] = ()
     """Files to embed. Without them, article vectors come from the service's topics."""
     pvtopic: PvTopic | None = None
@@ -47,9 +49,10 @@ class Export:
     basic: bool = False
     top: int = 300
     progress: Progress = silent
+    say: Callable[[str], None] = lambda _: None
+    """Is told of each table as it is finished, and of what may take long."""
 
-    def write(self, folder: Path) -> dict[str, int]:
-        """Returns the rows of each table."""
+    def write(self, folder: Path) -> None:
         target.check(folder, [*self.articles, *([self.source] if isinstance(self.source, Path) else [])])
         names = self._chosen()
         topics = {name: topic for name in names if (topic := self._topic(name))}
@@ -66,21 +69,26 @@ class Export:
             corpus = Corpus.read(self.articles, self.progress) if self.articles else None
             for name in (name for name in names if name != "model"):
                 file = f"{'basic-' * (self.basic and name in TERM_SETS)}{name}.{self.format}"
+                if name == "term-scores" and not self.only:
+                    self.say(f"{file} is next, and is the slow one. `--without term-scores` leaves it out.")
                 rows[file] = tables.write(new / file, self._table(name, stored, corpus, snapshot), self.format)
+                self.say(f"{file}: {rows[file]:,} rows")
             if snapshot:
                 (new / STAMP_FILE).write_text(snapshot.stamp([topics[n] for n in names if n in topics]).to_json())
             (new / "README.txt").write_text(_NOTICE.format(**manifest))
             manifest.update(model=stored.summary, rows=rows)
-        return rows
 
     def _chosen(self) -> list[DataSet]:
         lacks = {name: self._lack(name) for name in DATA_SETS}
         for name in (name for name in self.only if lacks[name]):
             raise GlassvecError(f"{name} needs {lacks[name]}.")
         names = [name for name in DATA_SETS if name in self.only or not (self.only or lacks[name])]
+        is_copy = isinstance(self.source, Path) and not self.only
+        if not (names := [name for name in names if name not in self.without and not (is_copy and name == "model")]):
+            raise GlassvecError("--without leaves nothing to export.")
         if self.articles and ARTICLE_SETS.keys().isdisjoint(names):
-            raise GlassvecError("--articles is for article vectors, and --only names none.")
-        return [name for name in names if self.only or name != "model" or isinstance(self.source, Deployment)]
+            raise GlassvecError("--articles is for article vectors, and this export names none.")
+        return names
 
     def _lack(self, name: DataSet) -> str | None:
         if name not in ARTICLE_SETS or self._topic(name):
@@ -100,12 +108,13 @@ class Export:
     def _model(self, copy: Path) -> StoredModel:
         """The service's model is copied first, so that no refresh can take it away."""
         if isinstance(self.source, Path):
-            stored = model_folder.load(self.source)
+            stored = load_labelled(self.source)
             if "model" in self.only:
                 model_folder.save(copy, stored)
             return stored
-        with closing(Store(self.source)) as store:
-            from_published(store, partial(model_folder.save, copy))
+        with closing(Store(self.source)) as store, closing(Labels(self.source)) as labels:
+            labels.catch_up()
+            from_published(store, lambda stored: model_folder.save(copy, without_refused(stored, labels)))
         return model_folder.load(copy)
 
     def _table(self, name: DataSet, stored: StoredModel, corpus: Corpus | None, snapshot: Snapshot | None) -> Table:

@@ -6,17 +6,15 @@ import numpy as np
 import pyarrow as pa
 
 from glassvec.arrays import Array, starts_of
+from glassvec.export.nearest import METRICS, Nearest
 from glassvec.export.tables import Table
 from glassvec.model.stored import StoredModel
 from glassvec.parallel import in_threads
 from glassvec.progress import Progress
-from glassvec.query.names import Metric
 from glassvec.query.terms import DECIMALS, Terms
 from glassvec.synonyms.pairs import Pair
 
 _TERMS_A_PIECE = 128
-METRICS: tuple[Metric, ...] = ("weighted", "shared", "direct", "cosine")
-"""The paper's three, and the cosine. A term's rows are in the order of the first."""
 SPARSE_COLUMNS = {"ids": pa.list_(pa.int32()), "terms": pa.list_(pa.string()), "weights": pa.list_(pa.float64())}
 
 
@@ -47,21 +45,12 @@ class TermTables:
 
     def scores(self, top: int) -> Table:
         """A row, with every metric, for each term that is among another's nearest by any of them."""
-        terms = self._terms
-        terms.similarity.index()
-
-        def nearest(term: int) -> tuple[Array, Array]:
-            scores = [terms.scores([term], metric) for metric in METRICS]
-            names = sorted({near.term for row in scores for near in terms.nearest([term], row, top)})
-            others = np.array([terms.vocabulary.ids[name] for name in names], np.int64)
-            chosen = np.array([row[others] for row in scores]).round(DECIMALS)
-            order = np.argsort(-chosen[0], kind="stable")
-            return others[order], chosen[:, order]
+        nearest = Nearest(self._terms, top)
 
         def columns(ids: Array) -> list[object]:
-            others, scores = zip(*map(nearest, ids.tolist()), strict=True)
+            others, scores = zip(*map(nearest.of, ids.tolist()), strict=True)
             pairs = np.repeat(ids, list(map(len, others))), np.concatenate(others)
-            return [*map(self._names.take, pairs), *np.concatenate(scores, axis=1)]
+            return [*map(self._names.take, pairs), *np.concatenate(scores).T]
 
         schema = pa.schema(dict.fromkeys(["term1", "term2"], pa.string()) | dict.fromkeys(METRICS, pa.float64()))
         return self._table("term scores", schema, columns)

@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from filelock import FileLock
-
 from glassvec.errors import GlassvecError
 from glassvec.judging.labels import Label, LabelSet
 from glassvec.synonyms.user_labels import read_judged
@@ -38,6 +36,8 @@ class LabelFile(LabelSet):
 
     def add(self, labels: Iterable[Label]) -> None:
         """Return once they are on the disk. A crash leaves the old file or the new one."""
+        from filelock import FileLock  # Slow to import, and loading a model only reads.
+
         try:
             with FileLock(self._beside("lock")):
                 kept = LabelSet(read_judged(self.path) if self.path.exists() else ())

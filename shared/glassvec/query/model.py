@@ -13,8 +13,8 @@ import numpy as np
 from glassvec.arrays import Array
 from glassvec.embedding import Source, vectors_of
 from glassvec.errors import GlassvecError, NoKnownTerms
+from glassvec.judging.refusals import load_labelled
 from glassvec.messages import VECTOR_KINDS, VectorKind
-from glassvec.model import folder
 from glassvec.model.similarity import Overlap
 from glassvec.model.stored import COMMON_TERMS, StoredModel
 from glassvec.model.vectors import Vectors
@@ -48,9 +48,10 @@ class Model:
     def load(cls, path: str | os.PathLike[str], *, pvtopic: str | os.PathLike[str] | None = None) -> Self:
         """A folder that `glassvec build` or `glassvec export` wrote. Its arrays are memory-mapped.
 
+        Synonym pairs that `PATH.labels.csv` refuses are left out.
         `pvtopic` is a file that `glassvec train pvtopic` wrote. It adds that kind of vector, and that metric.
         """
-        return cls(folder.load(Path(path)), PvTopic.load(Path(pvtopic)) if pvtopic else None)
+        return cls(load_labelled(Path(path)), PvTopic.load(Path(pvtopic)) if pvtopic else None)
 
     def __repr__(self) -> str:
         return "<glassvec.Model {model} of {articles:,} articles and {terms:,} terms>".format(**self.summary)
@@ -113,7 +114,7 @@ class Model:
 
     def embed_all(self, texts: Iterable[str | Article], kind: VectorKind = "search") -> Iterator[Vector | None]:
         """Much quicker than `embed` for many texts. One with no known word gives None."""
-        model, articles = self.stored.model, map(as_article, [texts] if isinstance(texts, str) else texts)
+        model, articles = self.stored.model, map(as_article, [texts] if isinstance(texts, str | Article) else texts)
         while some := list(islice(articles, _BATCH)):
             starts, ids, weights = self._vectors(tokenize(some), kind)
             origin: tuple[int | str, str]
