@@ -7,6 +7,8 @@ curl localhost:8001/related/33000001
 """
 
 import argparse
+import hashlib
+import pathlib
 import threading
 from contextlib import closing
 
@@ -72,12 +74,15 @@ class RelatedArticles:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("qdrant", help="a folder for Qdrant's local mode, or a server's URL")
-    parser.add_argument("--group", default="related-articles", help="one name for each collection that is filled")
+    parser.add_argument("--group", help="the subscriber's name; by default one made from the folder or URL")
     parser.add_argument("--port", type=int, default=8001)
     options = parser.parse_args()
-    qdrant = QdrantClient(url=options.qdrant) if "://" in options.qdrant else QdrantClient(path=options.qdrant)
-    with closing(qdrant):
-        service = RelatedArticles(qdrant, options.group)
+    is_server = "://" in options.qdrant
+    place = options.qdrant if is_server else pathlib.Path(options.qdrant).resolve().as_uri()
+    # A group stands for one store. Two stores under one name would each miss what the other had read.
+    group = options.group or f"related-articles-{hashlib.sha256(place.encode()).hexdigest()[:12]}"
+    with closing(QdrantClient(url=place) if is_server else QdrantClient(path=options.qdrant)) as qdrant:
+        service = RelatedArticles(qdrant, group)
         server = uvicorn.Server(uvicorn.Config(service.app(), host="127.0.0.1", port=options.port))
 
         def serve() -> None:
