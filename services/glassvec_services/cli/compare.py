@@ -1,5 +1,6 @@
-"""The command that compares two articles or texts."""
+"""The commands that compare articles or texts."""
 
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from glassvec_services.cli.options import SERVERS, Count, Servers, load_pvtopic
-from glassvec_services.cli.sources import ArticleFiles, Folder, open_articles, with_model
-from glassvec_services.cli.terminal import say, write_lines
+from glassvec_services.cli.sources import ArticleFiles, Folder, Input, found_files, open_articles, with_model
+from glassvec_services.cli.terminal import progress, say, write_lines
 
 if TYPE_CHECKING:
     from glassvec.query.articles import Articles
@@ -58,6 +59,32 @@ def compare(
         raise error
 
 
+def similar(*files: Input, top: Count = 3, model: Path | None = None) -> None:
+    """Print the pairs of articles in files that are most alike, as TSV, with the terms that make them so.
+
+    Parameters
+    ----------
+    top
+        How many nearest articles to list for each.
+    model
+        A model folder. By default it makes a model of the files themselves, which works from two articles up.
+    """
+    from glassvec.export.articles import alike_table
+    from glassvec.export.tables import write_tsv
+    from glassvec.model import folder
+    from glassvec.query.similar import Collection
+    from glassvec.records.files import read_records
+
+    sources = (read_records(file, need_pmid=False) for file in found_files(files))
+    collection = Collection(sources, folder.load(model).model if model else None, progress)
+    pairs = collection.pairs(top)
+    write_tsv(sys.stdout.buffer, alike_table(pairs))
+    sys.stdout.buffer.flush()
+    alone = len(collection.articles) - len({id(article) for pair in pairs for article in pair[:2]})
+    summary = f"{len(pairs):,} pairs among {len(collection.articles):,} articles."
+    say(summary + f" {alone:,} share no known term with another." * bool(alone))
+
+
 def _records(typed: list[str], files: tuple[Path, ...], servers: Servers | None) -> "list[Record]":
     from glassvec.query.articles import pmid_in
     from glassvec.query.sides import as_record
@@ -95,4 +122,4 @@ def _table(found: dict[str, Any], top: int) -> list[str]:
     ]
 
 
-COMMANDS = (compare,)
+COMMANDS = compare, similar

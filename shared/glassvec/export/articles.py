@@ -1,4 +1,4 @@
-"""The data sets of article vectors: a row for each message that a subscriber would hold."""
+"""The tables about articles. One of vectors has a row for each message that a subscriber would hold."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,6 +14,7 @@ from glassvec.export.terms import SPARSE_COLUMNS
 from glassvec.messages import VectorKind
 from glassvec.parallel import in_threads
 from glassvec.progress import Progress
+from glassvec.query.similar import Alike
 from glassvec.segments import SegmentName
 
 
@@ -45,3 +46,15 @@ def embedded(source: embedding.Source, corpus: Corpus, kind: VectorKind, progres
         for results in in_threads(results_of, corpus.segments):
             yield [result for result in results if isinstance(result, bytes)]
             advance(len(results))
+
+
+def alike_table(pairs: Iterable[Alike]) -> Table:
+    schema = pa.schema(
+        {"pmid1": pa.int64(), "pmid2": pa.int64(), "score": pa.float64()}
+        | dict.fromkeys(["terms", "title1", "title2"], pa.string())
+    )
+    rows = (
+        (one.pmid or None, other.pmid or None, score, ", ".join(terms), one.title, other.title)
+        for one, other, score, terms in pairs
+    )
+    return Table(schema, [pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,12 +28,17 @@ def write(file: Path, table: Table, format: Format) -> int:
                 writer.write_table(group)
                 rows += len(group)
         return rows
-    with file.open("w", encoding="utf-8", newline="") as out:
-        out.write("\t".join(table.schema.names) + "\n")
-        for piece in filter(len, table.pieces):
-            cells = [_cells(column.combine_chunks()).fill_null("") for column in piece.columns]
-            out.write("\n".join(pc.binary_join_element_wise(*cells, "\t").to_pylist()) + "\n")
-            rows += len(piece)
+    with file.open("wb") as out:
+        return write_tsv(out, table)
+
+
+def write_tsv(out: BinaryIO, table: Table) -> int:
+    rows = 0
+    out.write(("\t".join(table.schema.names) + "\n").encode())
+    for piece in filter(len, table.pieces):
+        cells = [_cells(column.combine_chunks()).fill_null("") for column in piece.columns]
+        out.write(("\n".join(pc.binary_join_element_wise(*cells, "\t").to_pylist()) + "\n").encode())
+        rows += len(piece)
     return rows
 
 
