@@ -216,7 +216,7 @@ class Cluster:
                 starts, terms = current.terms_of(segment.texts, is_on & eligible(segment, kind))
                 assert (current.admitted[terms] <= np.repeat(named.astype(int), np.diff(starts))).all(), "a new term"
                 for name in set(named[is_on]):
-                    assert 2 * models[name].articles >= current.articles, "a much smaller model's vector was left"
+                    assert 100 * models[name].articles >= 80 * current.articles, "a smaller model's vector was left"
             for name in filter(None, set(named[live])):
                 for index, result in embed(models[name], segment, live & (named == name), kind):
                     pmid = pmids[index]
