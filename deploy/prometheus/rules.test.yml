@@ -60,6 +60,22 @@ tests:
               summary: A worker ran within the last day, and none runs now.
               runbook: docs/monitoring.md#glassvecservicemissing
 
+  - name: the workers send a backlog, put it off for a sweep, and then fail with no record waiting
+    interval: 5m
+    input_series:
+      - {series: glassvec_backlog_rows, values: 9000-100x17 7200x35}
+      - {series: 'glassvec_records_total{outcome="swept"}', values: 0x17 1+1x17 18x17}
+    alert_rule_test:
+      - {eval_time: 80m, alertname: GlassvecVectorsStalled}
+      - {eval_time: 3h, alertname: GlassvecVectorsStalled}
+      - eval_time: 4h
+        alertname: GlassvecVectorsStalled
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A new model's vectors are due, and none is being sent.
+              runbook: docs/monitoring.md#glassvecvectorsstalled
+
   - name: revisions come faster than they are applied, and then stop
     interval: 5m
     input_series:
@@ -126,6 +142,18 @@ tests:
     alert_rule_test:
       - {eval_time: 1h, alertname: GlassvecRefreshFailing, exp_alerts: *failing}
       - {eval_time: 4h, alertname: GlassvecModelStale, exp_alerts: *stale}
+
+  - name: a refresher waits for hours of revisions to end, and then dies
+    interval: 5m
+    input_series:
+      - {series: glassvec_model_pending_changes, values: 4000+4000x96}
+      - {series: glassvec_model_published_timestamp_seconds, values: -86400x96}
+      - {series: glassvec_refresh_attempts, values: 0x96}
+      - {series: 'glassvec_records_total{outcome="unchanged"}', values: 0+100000x96}
+      - {series: 'glassvec_services{role="refresher"}', values: 1x48 0x47}
+    alert_rule_test:
+      - {eval_time: 4h, alertname: GlassvecModelStale}
+      - {eval_time: 8h, alertname: GlassvecModelStale, exp_alerts: *stale}
 
   - name: one API of two ends, and then the other
     interval: 5m
@@ -228,6 +256,7 @@ tests:
       - {series: 'glassvec_model_items{of="articles"}', values: _x144 14400000x288 36000000x47}
       - {series: glassvec_model_drift_ratio, values: _x433 0.4x47}
       - {series: glassvec_refresh_attempts, values: 0x360 1x71 0x47}
+      - {series: glassvec_backlog_rows, values: 0x144 14400000-400000x36 0x250 36000000-750000x47}
       - {series: 'glassvec_refresh_tasks_total{step="count"}', values: 0x360 10+10x71 720x47}
     promql_expr_test:
       - {eval_time: 40h, expr: 'count_over_time(ALERTS{alertstate="firing"}[40h])', exp_samples: []}

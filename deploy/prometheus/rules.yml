@@ -10,6 +10,8 @@ groups:
         expr: sum(partition:glassvec_lag:max)
       - record: deployment:glassvec_articles:max
         expr: max(glassvec_articles)
+      - record: deployment:glassvec_backlog_rows:max
+        expr: max(glassvec_backlog_rows)
       - record: deployment:glassvec_model_age_seconds:max
         expr: time() - max(glassvec_model_published_timestamp_seconds)
       - record: deployment:glassvec_feed_age_seconds:max
@@ -51,6 +53,17 @@ groups:
           summary: Records wait on {{ $value }} partitions, and none is being applied.
           runbook: docs/monitoring.md#glassvecingeststalled
 
+      # A sweep goes before the backlog.
+      - alert: GlassvecVectorsStalled
+        expr: |
+          deployment:glassvec_backlog_rows:max > 0 and changes(deployment:glassvec_backlog_rows:max[30m]) == 0
+          unless sum(increase(glassvec_records_total{outcome="swept"}[30m])) > 0
+        for: 30m
+        labels: {severity: critical}
+        annotations:
+          summary: A new model's vectors are due, and none is being sent.
+          runbook: docs/monitoring.md#glassvecvectorsstalled
+
       - alert: GlassvecLagGrowing
         expr: |
           deployment:glassvec_lag:sum > 300000
@@ -70,13 +83,20 @@ groups:
           summary: No file has come from NLM for over 3 days.
           runbook: docs/monitoring.md#glassvecfeedstale
 
+      # A refresher waits while over 250 records come in 5 s, which is 180,000 an hour, but for 12 hours at most.
       - alert: GlassvecModelStale
         expr: |
           max(glassvec_model_pending_changes) > 0
           unless deployment:glassvec_model_age_seconds:max < 12 * 3600
           unless deployment:glassvec_backfilling:bool == 1
           unless max(glassvec_refresh_held) == 1
-          unless (sum(increase(glassvec_refresh_tasks_total[1h])) > 0 and max(glassvec_refresh_attempts) < 3)
+          unless (
+            (
+              sum(increase(glassvec_refresh_tasks_total[1h])) > 0
+              or deployment:glassvec_records:increase1h > 180000 and max(glassvec_services{role="refresher"}) > 0
+            )
+            and max(glassvec_refresh_attempts) < 3
+          )
         for: 3h
         labels: {severity: critical}
         annotations:
