@@ -1,7 +1,6 @@
-# docker compose up -d --wait                  everything but the feed: nothing is downloaded
-# docker compose --profile nlm up -d --wait    also follow NLM, starting with its 51 GB baseline
-#
-# Settings go in a file called .env beside this one. See docs/deployment.md.
+# `docker compose up -d --wait` starts everything but the feed, so no articles are downloaded.
+# Settings go in a file called .env beside this one. COMPOSE_PROFILES=nlm there follows NLM, from its 51 GB baseline.
+# See docs/deployment.md.
 name: glassvec
 
 x-common: &common
@@ -159,6 +158,8 @@ services:
     healthcheck:
       <<: *check
       test: [CMD, probe, "http://127.0.0.1:8300/readyz"]
+      # It is ready once it has loaded the model, counters included.
+      start_period: 15m
 
   prometheus:
     <<: *common
@@ -174,7 +175,8 @@ services:
       - prometheus:/prometheus
     healthcheck:
       <<: *check
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+      # -Y off: Docker may give every container a proxy, and BusyBox's wget ignores no_proxy.
+      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
 
   grafana:
     <<: *common
@@ -185,9 +187,14 @@ services:
       GF_AUTH_ANONYMOUS_ENABLED: "true"
       GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
       GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      # Or it would download the latest of several plugins as it starts.
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/glassvec.json
     volumes:
-      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./deploy/grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
       - grafana:/var/lib/grafana
       - grafana-secrets:/secrets/grafana:ro
@@ -195,7 +202,7 @@ services:
       secrets: {condition: service_completed_successfully}
     healthcheck:
       <<: *check
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:3000/api/health"]
 
 volumes:
   kafka:

@@ -42,10 +42,10 @@ jobs:
       - name: Make a model of a real NLM file
         run: |
           file=$(uv run python -c 'from glassvec.records.samples import demo_files; print(demo_files()[1])')
-          docker compose exec -T worker glassvec feed - <"$file"
-          docker compose exec -T worker glassvec refresh
-          docker compose exec -T worker glassvec status --json | jq --exit-status '.state == "current"'
-          docker compose exec -T worker glassvec tail vectors --from-start --until-end | jq --slurp --exit-status 'length > 0'
+          docker compose exec -T api glassvec feed - <"$file"
+          docker compose exec -T api glassvec refresh
+          docker compose exec -T api glassvec status --json | jq --exit-status '.state == "current"'
+          docker compose exec -T api glassvec tail vectors --from-start --until-end | jq --slurp --exit-status 'length > 0'
           curl --fail --retry 10 --retry-all-errors http://127.0.0.1:8300/readyz
       - name: Add a worker, and see Prometheus find it
         run: |

@@ -3,4 +3,5 @@
 set -eu
 UV_PROJECT_ENVIRONMENT="$1/venv" uv sync --quiet --no-default-groups --no-editable --reinstall-package glassvec
 mkdir "$1/bin" "$1/kernels"
-cp deploy/image/bin/* "$1/bin"
+# They are run by another user, whatever the umask of the clone was.
+install -m 755 deploy/image/bin/* "$1/bin"
