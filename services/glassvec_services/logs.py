@@ -12,7 +12,7 @@ from glassvec.errors import GlassvecError
 LEVELS = "debug", "info", "warning", "error"
 FORMATS = "json", "text"
 
-context: dict[str, str] = {}
+context = {"service": "glassvec"}
 """Fields for every line of this process."""
 
 
@@ -35,7 +35,7 @@ class JsonLines(logging.Formatter):
 
 class PlainText(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
-        who = f"{context.get('service', 'glassvec')}[{record.process}]"
+        who = f"{context['service']}[{record.process}]"
         return f"{self.formatTime(record, '%H:%M:%S')} {record.levelname:<7} {who} {record.message}"
 
 
