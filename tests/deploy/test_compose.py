@@ -4,7 +4,9 @@ import os
 import re
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import httpx
 import orjson
@@ -20,11 +22,18 @@ from tests.support.mirror import Mirror
 
 ROLES = "worker", "refresher", "feed", "api"
 HTTP = httpx.Client(trust_env=False, timeout=30, headers={"Connection": "close"})
+# Its clock jumps past a turn's limit as it hangs, and SIGUSR1 stands for the watchdog's minute.
 _HANGING_WORKER = """
-import threading
+import signal, threading, time
 from glassvec_services import cli, faults, health, service
-health.Liveness.progress.__defaults__, service._HUNG_SECONDS = (3,), 5
-faults.observers.append(lambda moment: moment == "partition taken" and threading.Event().wait())
+skipped = []
+def hang(moment):
+    if moment == "partition taken":
+        skipped.append(health.TURN_SECONDS)
+        threading.Event().wait()
+health.Liveness.__init__.__defaults__ = (lambda: time.monotonic() + sum(skipped),)
+signal.signal(signal.SIGUSR1, lambda *_: setattr(service, "_HUNG_SECONDS", 0))
+faults.observers.append(hang)
 cli.main()
 """
 
@@ -39,10 +48,10 @@ def nlm(tmp_path_factory):
 def stack(tools, tmp_path_factory, nlm):
     settings = {"GLASSVEC_SOURCE": nlm.url, "GLASSVEC_POLL_EVERY": 1, "GLASSVEC_REFRESH_EVERY": 1}
     with closing(NativeCompose(tools, tmp_path_factory.mktemp("compose"), settings)) as stack:
+        stack.start("kafka")
         stack.build_image()
         secrets = stack.create("secrets")
         secrets.exec(*secrets.service["entrypoint"])
-        stack.start("kafka")
         eventually(stack.start("redis").is_healthy)
         eventually(lambda: kafka_server.answers(int(stack.here("9092"))), 180)
         for role in (*ROLES, "refresher"):
@@ -83,7 +92,7 @@ def query(stack, expression):
 
 
 def status(stack, *options):
-    return named(stack, "worker")[0].exec("glassvec", "status", *options)
+    return named(stack, "api")[0].exec("glassvec", "status", *options)
 
 
 def test_an_empty_deployment_is_healthy_with_its_standby_refresher_and_alarms_nobody(stack):
@@ -150,11 +159,11 @@ def test_an_outage_of_kafka_fails_readiness_and_not_liveness(stack):
     (kafka,), (worker,) = named(stack, "kafka"), named(stack, "worker")
     os.kill(kafka.child.pid, signal.SIGSTOP)
     try:
-        unready = get(worker, "/readyz")
+        with ThreadPoolExecutor() as pool:  # Each waits 3 s for Kafka.
+            unready, page = pool.map(partial(get, worker), ["/readyz", "/metrics"])
         assert unready.status_code == 503 and "Kafka" in unready.text
         assert all(answers(container, "/healthz") for container in named(stack, *ROLES))
-        page = get(worker, "/metrics").text
-        assert 'glassvec_dependency_up{server="kafka"} 0.0' in page and "glassvec_articles 330.0" in page
+        assert 'glassvec_dependency_up{server="kafka"} 0.0' in page.text and "glassvec_articles 330.0" in page.text
     finally:
         os.kill(kafka.child.pid, signal.SIGCONT)
     eventually(worker.is_healthy)
@@ -177,6 +186,7 @@ def test_a_hung_worker_fails_liveness_and_then_ends(stack):
     worker.env |= dict(line.split("=", 1) for line in (stack.folder / "secrets/glassvec/env").read_text().split())
     worker.start("/opt/glassvec/venv/bin/python", "-c", _HANGING_WORKER, "worker")
     eventually(lambda: answers(worker, "/healthz", 503), 120)
+    os.kill(worker.child.pid, signal.SIGUSR1)
     eventually(lambda: not worker.child.alive())
     last = json_lines(worker.log.read_text())[-1]
     assert worker.child.returncode == 1 and "No progress" in last["message"] and "partition.py" in str(last["stacks"])
