@@ -18,6 +18,7 @@ from glassvec.store.connection import AnotherDeployment, Store
 from glassvec.store.control import Control, Reembedding
 from glassvec.store.state import Published, model_key, model_state, partition_states
 from glassvec_services.service import PASSING, open_store
+from glassvec_services.status import backlog_rows
 
 if TYPE_CHECKING:
     from glassvec.judging.labels import Label
@@ -59,9 +60,9 @@ class Operator:
             if unanswered():
                 return 1
             published = model_state(self.store).published
-            number = published.number if published else 0
-            behind = (state for state in partition_states(self.store) if not state.has_sent(number))
-            return sum(1 + s.rows - ((s.backlog_row or 0) if s.backlog_model == number else 0) for s in behind)
+            number, states = published.number if published else 0, partition_states(self.store)
+            # A partition with no rows left has still to say that it is done.
+            return backlog_rows(states, number) + sum(not state.has_sent(number) for state in states)
 
         self._wait("refresh", unanswered, "refresher")
         self._wait("send vectors", rows_to_look_at, "worker")
@@ -160,14 +161,13 @@ def start_over(deployment: Deployment) -> None:
                 raise
         except GlassvecError:
             pass  # Whatever else is wrong with the state, erasing it is the cure.
-    topic = ensure_topics(deployment)
-    with closing(Reader(deployment, "records")) as records:
-        if not records.is_whole():
-            raise GlassvecError(
-                "The records topic has lost its oldest messages, so a restore would lose articles. "
-                "Nothing was erased. To start afresh, delete that topic, restore, and feed again."
-            )
-    with closing(Store(deployment)) as store:
+        topic = ensure_topics(deployment)
+        with closing(Reader(deployment, "records")) as records:
+            if not records.is_whole():
+                raise GlassvecError(
+                    "The records topic has lost its oldest messages, so a restore would lose articles. "
+                    "Nothing was erased. To start afresh, delete that topic, restore, and feed again."
+                )
         store.erase()
         store.begin(*topic)
         # Those who run say so again. One that was killed a moment ago does not.
