@@ -13,6 +13,7 @@ import numpy as np
 import orjson
 
 from glassvec.arrays import Array
+from glassvec.columns import find_columns
 from glassvec.errors import InputError
 from glassvec.query.pair_table import read_pair_table
 from glassvec.records import formats
@@ -73,11 +74,10 @@ def find(paths: Iterable[Path], forms: Sequence[Form]) -> dict[Form, list[Path]]
 def read_judged(file: Path, form: Form) -> Judged:
     """A row with no value is one not judged yet."""
     table = read_pair_table(file)
-    names = list(map(_plain, table.header))
-    if not _names_all(form, names):
+    if not (columns := _columns(table.header, form)):
         raise InputError(f"{file}: the header must name the columns {', '.join(form)}.")
     pairs, values = [], []
-    for one, other, value in ([row[names.index(_plain(name))] for name in form] for row in table.rows):
+    for one, other, value in ([row[column] for column in columns] for row in table.rows):
         if value.lower() not in _UNJUDGED:
             if not (one and other):
                 raise InputError(f"{file}: the row {shown([one, other, value])} lacks its {form[bool(one)]}.")
@@ -149,8 +149,8 @@ def _form_of(file: Path, *, is_named: bool) -> Form | None:
             if start.startswith((b"\xff\xfe", b"\xfe\xff")):
                 raise InputError("the text is not UTF-8; save the file as UTF-8")
             for line in start.decode(errors="replace").splitlines()[:50]:
-                names = list(map(_plain, re.split(r"[\t,;|]", line)))
-                if form := next((form for form in _TABLES if _names_all(form, names)), None):
+                cells = re.split(r"[\t,;|]", line)
+                if form := next((form for form in _TABLES if _columns(cells, form)), None):
                     return form
             try:
                 records = formats.read(stream, need_pmid=True, need_abstracts=True)
@@ -172,12 +172,9 @@ def _naming(file: Path, read: Callable[[], T]) -> T:
         raise InputError(f"{file}: {error}.") from None
 
 
-def _names_all(form: Form, names: list[str]) -> bool:
-    return all(_plain(name) in names for name in form)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+def _columns(header: list[str], form: Form) -> list[int] | None:
+    found = find_columns(header, zip(form))
+    return found if min(found) >= 0 else None
 
 
 def _number(cell: str, *, is_flag: bool) -> float:

@@ -16,8 +16,8 @@ from glassvec.evaluation.tables import table
 from glassvec.synonyms.candidates import Terms
 from glassvec.synonyms.kinds import KINDS
 from glassvec.synonyms.labels import shipped_labels
-from glassvec.synonyms.paper import share_stem
 from glassvec.synonyms.quality import assess
+from glassvec.synonyms.same_stem import share_stem
 from glassvec.synonyms.scorer import CUT
 from glassvec.synonyms.user_labels import answers_in, read_labels
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from glassvec.columns import find_columns
 from glassvec.errors import InputError
 from glassvec.records.source import Lines, open_bytes
 
@@ -55,8 +56,7 @@ def _below(header: list[str], columns: tuple[int, int], rows: list[list[str]], f
 
 
 def _columns(cells: list[str]) -> tuple[int, int] | None:
-    names = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
-    first, second = (next((names.index(name) for name in known if name in names), -1) for known in _NAMES)
+    first, second = find_columns(cells, _NAMES)
     return (first, second) if min(first, second) >= 0 else None
 
 

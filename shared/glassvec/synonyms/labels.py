@@ -3,8 +3,6 @@
 import csv
 from importlib.resources import files
 
-import xxhash
-
 from glassvec.synonyms.candidates import Terms
 from glassvec.synonyms.same_stem import stems_of
 from glassvec.synonyms.substitutes import substitution
@@ -30,7 +28,3 @@ def group_of(kind: str, pair: Terms) -> str:
     if kind == "abbreviation":
         return min(pair, key=len).removesuffix("s")
     return min(stems_of([term.replace(" ", "") for term in (substitution(pair) if kind == "multi-word" else pair)]))
-
-
-def part_of(kind: str, pair: Terms) -> str:
-    return "fit" if xxhash.xxh3_64_intdigest(group_of(kind, pair).encode()) % 3 else "test"

@@ -31,7 +31,7 @@ def synonyms(evidence: Evidence, file: Path, users: Mapping[Terms, bool]) -> lis
 def probabilities(file: Path, pairs: Iterable[Terms], users: Mapping[Terms, bool]) -> dict[Terms, float]:
     """A cosine means something else with each set of vectors, so PAV is fitted to those in the file."""
     labels = shipped_labels(same_stem.KIND, "fit")
-    sample = {pair: users[pair] for pair in users if share_stem(pair)}
+    sample = {pair: users[pair] for pair in users if same_stem.share_stem(pair)}
     if len(set(sample.values())) > 1:  # Noes alone are a block list, and no sample.
         labels |= sample
     pairs = list(pairs)
@@ -51,7 +51,3 @@ def isotonic(scores: Array, labels: Array, new_scores: Array) -> Array:
     """The probabilities that PAV, fitted to labelled scores, gives to new ones."""
     means, shares = np.array(calibrate(scores, labels)).T
     return np.asarray(np.interp(new_scores, means, shares))
-
-
-def share_stem(pair: Terms) -> bool:
-    return len(set(same_stem.stems_of(pair))) == 1

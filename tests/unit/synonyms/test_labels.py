@@ -1,13 +1,14 @@
 """The labels that are shipped, and those that a user brings."""
 
 import pytest
+import xxhash
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glassvec.errors import InputError
 from glassvec.synonyms.forms import as_term
 from glassvec.synonyms.kinds import KINDS
-from glassvec.synonyms.labels import part_of, shipped_labels
+from glassvec.synonyms.labels import group_of, shipped_labels
 from glassvec.synonyms.user_labels import answers_in, read_labels
 
 
@@ -16,7 +17,8 @@ from glassvec.synonyms.user_labels import answers_in, read_labels
 def test_the_stem_decides_the_part_of_a_shipped_label(kind, part):
     pairs = shipped_labels(kind, part)
     assert len(pairs) > 100
-    assert {part_of(kind, pair) for pair in pairs} == {part}
+    thirds = {xxhash.xxh3_64_intdigest(group_of(kind, pair).encode()) % 3 for pair in pairs}
+    assert thirds == {"test": {0}, "fit": {1, 2}}[part]
     assert all(one < other for one, other in pairs)
 
 
