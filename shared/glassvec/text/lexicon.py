@@ -12,7 +12,8 @@ from glassvec.text.strings import Numbering, Strings
 from glassvec.text.texts import Texts
 from glassvec.text.words import PART, PARTS, meaning
 
-_MOST_FORMS = 4_000_000
+_MOST_FORMS, _MOST_BYTES = 4_000_000, 100_000_000
+"""Past either, a process starts a new lexicon. One token can be as long as a whole text."""
 
 
 class Lexicon:
@@ -24,9 +25,11 @@ class Lexicon:
         self._forms, self._codes = Numbering(), Numbering()
         self._codes.add(Strings.of(["", *PARTS]))
         self._meanings, self._learned = np.zeros((0, 3), np.int32), 0
+        self._bytes = 0
 
-    def __len__(self) -> int:
-        return self._learned
+    @property
+    def is_full(self) -> bool:
+        return self._learned > _MOST_FORMS or self._bytes > _MOST_BYTES
 
     def spell(self, codes: Array) -> Strings:
         """The text of each code."""
@@ -43,7 +46,9 @@ class Lexicon:
 
     def _learn(self) -> None:
         new = slice(self._learned, len(self._forms))
-        flags, *strings = zip(*map(meaning, self._forms[new].decoded(), repeat(self.stopwords)), strict=True)
+        forms = self._forms[new]
+        self._bytes += int((forms.ends - forms.starts).sum())
+        flags, *strings = zip(*map(meaning, forms.decoded(), repeat(self.stopwords)), strict=True)
         if new.stop > len(self._meanings):
             self._meanings = np.concatenate([self._meanings, np.zeros((new.stop, 3), np.int32)])
         self._meanings[new] = np.transpose([np.array(flags), *(self._codes.add(Strings.of(some)) for some in strings)])
@@ -83,7 +88,7 @@ _choosing = threading.Lock()
 def meanings_of(texts: Texts, stopwords: frozenset[str]) -> Meanings:
     with _choosing:
         lexicon = _lexicons.get(stopwords)
-        if lexicon is None or len(lexicon) > _MOST_FORMS:
+        if lexicon is None or lexicon.is_full:
             lexicon = _lexicons[stopwords] = Lexicon(stopwords)
     flags, first, spellings = np.ascontiguousarray(lexicon.look_up(texts.distinct).T)
     is_part = (flags & PART) > 0  # The parts have the codes from 1 on.

@@ -26,6 +26,8 @@ _CLASSES[list(b"-'")] |= _INNER | _NEEDS_RULES
 _CLASSES[list(b".,")] |= _SEPARATOR
 _CLASSES[128:] = _VISIBLE | _INNER | _DIGIT | _NEEDS_RULES
 _COMMON = 4096
+_SHORT_CHUNK = 64
+"""Longer ones are not remembered. In a script without spaces, a chunk is a whole text."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ def tokenize(articles: Iterable[tuple[str, str]]) -> Texts:
     distinct = forms[:]
     classes = np.bitwise_or.reduceat(_CLASSES[distinct.lines()], distinct.starts)
     needs_rules = classes & _NEEDS_RULES > 0
-    split = list(map(_split, distinct[needs_rules].encoded()))
+    split = [
+        (_remembered if len(chunk) <= _SHORT_CHUNK else _split)(chunk) for chunk in distinct[needs_rules].encoded()
+    ]
     pieces = Strings.from_lines(np.frombuffer(bytearray().join(split), np.uint8))
     sizes = np.ones(len(distinct), np.int64)
     sizes[needs_rules] = np.diff(np.searchsorted(pieces.starts, starts_of(_lengths(split))))
@@ -88,10 +92,12 @@ def _lengths(strings: list[bytes]) -> Array:
     return np.fromiter(map(len, strings), np.int64, len(strings))
 
 
-@lru_cache(1 << 18)
 def _split(chunk: bytes) -> bytes:
     """A line for each token."""
     return "\n".join([*rules.split(chunk.decode(errors="surrogatepass")), ""]).encode()
+
+
+_remembered = lru_cache(1 << 18)(_split)
 
 
 def _tidy(forms: Strings, tokens: Array, spans: Array) -> Texts:

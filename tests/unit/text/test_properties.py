@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from glassvec.model.census import take_census
 from glassvec.records.record import Record
 from glassvec.segments import ELIGIBLE, NO_ABSTRACT, TOO_SHORT, Segment
+from glassvec.text import lexicon
 from glassvec.text.lexicon import meanings_of
-from glassvec.text.texts import tokenize
+from glassvec.text.texts import _remembered, tokenize
 from glassvec.text.tokens import prepared, split
 from glassvec.text.words import WORD, default_stopwords, meaning
 
@@ -101,6 +102,14 @@ def test_selecting_keeps_the_wanted_rows_and_only_their_forms(articles, wanted):
 def test_concatenating_equals_tokenizing_together(some, more):
     joined = Segment.concatenate([segment_of(some), segment_of(more, len(some))])
     assert rows_of(joined) == rows_of(segment_of(some + more))
+
+
+def test_long_tokens_do_not_pile_up_in_a_process(monkeypatch):
+    monkeypatch.setattr(lexicon, "_MOST_BYTES", 2500)
+    before = _remembered.cache_info()
+    found = [meanings_of(tokenize([("", letter * 500)]), frozenset({"own"})).lexicon for letter in "éèêë"]
+    assert found[0] is found[2] is not found[3]
+    assert _remembered.cache_info() == before
 
 
 def test_eligibility_counts_stop_words_but_not_punctuation():
