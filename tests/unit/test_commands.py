@@ -99,6 +99,13 @@ def test_related_score_and_compare_print_what_the_library_finds(run, model, tmp_
 
 def test_an_unknown_term_gets_a_suggestion(run, model):
     assert "'patient'" in run("related", "patiemt", "--model", model, status=1)
+    assert "not valid UTF-8" in run("related", "patient\udce9", "--model", model, status=1)
+    assert "not valid UTF-8" in run("compare", "caf\udce9", "caf\udce9", "--json", "--model", model, status=1)
+
+
+def test_the_service_s_labels_are_not_taken_for_those_to_evaluate_on(monkeypatch):
+    monkeypatch.setenv("GLASSVEC_LABELS", "ours.tsv")
+    assert "labels" not in cli.app.parse_args(["evaluate", "synonyms"])[1].arguments
 
 
 def test_the_synonym_formats_hold_the_same_pairs(run, model):

@@ -176,7 +176,7 @@ def _doubt(held_out: "Sequence[Record]", corpus: tuple[Path, ...], articles: int
 
 @evaluate.command
 def synonyms(
-    labels: Path | None = None,
+    labels: Annotated[Path | None, Parameter(allow_config=False)] = None,  # GLASSVEC_LABELS is the service's.
     /,
     *,
     corpus: Corpus = (),

@@ -55,15 +55,18 @@ def related(
 
     _check_file(metric, word_vectors)
 
-    def ask(stored: "StoredModel") -> tuple[list["Term"], list["Neighbour"]]:
+    def ask(stored: "StoredModel") -> tuple[list["Term"], list[str], list["Neighbour"]]:
         asked = Model(stored)
+        terms = asked.terms(basic=basic)
         if metric == "word2vec":
-            return [], _word2vec(word_vectors, [typed], asked.terms(basic=basic)).related(typed, top)
-        return asked.term(typed, basic=basic), asked.related(typed, metric, top, basic=basic)
+            return [], [], _word2vec(word_vectors, [typed], terms).related(typed, top)
+        parts = asked.term(typed, basic=basic)
+        return parts, terms.lookup.left_out(typed), asked.related(typed, metric, top, basic=basic)
 
-    parts, neighbours = with_model(model, servers, ask)
-    if len(parts) > 1:
-        say(f"{typed!r} is no term, so it is composed of {' + '.join(part.term for part in parts)}.")
+    parts, left_out, neighbours = with_model(model, servers, ask)
+    if len(parts) > 1 or left_out:
+        without = f", without the {' and '.join(left_out)}" if left_out else ""
+        say(f"{typed!r} is no term, so it is composed of {' + '.join(part.term for part in parts)}{without}.")
     if not neighbours:
         say(f"No term is near {typed!r} by this metric.")
     elif json:
@@ -100,6 +103,7 @@ def score(
 
     _check_file(metric, word_vectors)
     table = read_pair_table(pairs)
+    shortened: list[str] = []
 
     def added_cells(stored: "StoredModel | None") -> list[list[str]]:
         percentile: Callable[[str, float], float]
@@ -108,6 +112,8 @@ def score(
             if percentiles and metric not in ("network", "direct"):
                 asked.terms(basic=basic).similarity.index()
             values = asked.terms(basic=basic).score_all(table.pairs, metric)
+            scored = (pair for pair, value in zip(table.pairs, values, strict=True) if value is not None)
+            shortened[:] = filter(asked.terms(basic=basic).lookup.left_out, dict.fromkeys(chain.from_iterable(scored)))
             percentile = partial(asked.percentile, metric=metric, basic=basic)
         else:
             terms = Model(stored).terms(basic=basic) if stored else None
@@ -125,6 +131,9 @@ def score(
     rows = zip([table.header, *table.rows], [["percentile"] * percentiles + [metric], *added], strict=True)
     write_lines("\t".join(row + cells).encode() for row, cells in rows)
     say(f"{sum(bool(cells[-1]) for cells in added):,} of {len(added):,} pairs have a score.")
+    if shortened:
+        examples = ", ".join(map(repr, shortened[:5])) + f" and {len(shortened) - 5:,} more" * (len(shortened) > 5)
+        say(f"These are no terms, and were scored without their number or letter: {examples}.")
 
 
 def _check_file(metric: FileMetric, file: Path | None) -> None:

@@ -11,8 +11,9 @@ from rapidfuzz.distance import OSA
 from glassvec.arrays import Array
 from glassvec.errors import GlassvecError, UnknownTerm
 from glassvec.model.vocabulary import Kind, Vocabulary, kind_of
+from glassvec.query.texts import check_encoding
 from glassvec.text import tokens
-from glassvec.text.words import WORD, meaning
+from glassvec.text.words import PART, WORD, meaning
 
 MAX_TERM = 300
 """Characters of a typed term."""
@@ -39,6 +40,8 @@ class Lookup:
     def find(self, typed: str) -> list[int]:
         """The term, in any case or number. For a phrase that is no term, the terms that it is made of."""
         if (parts := self.parts(typed)) is None:
+            if phrases := self._phrases_with(typed):
+                raise UnknownTerm(typed, phrases, "occurs only inside longer terms")
             raise UnknownTerm(typed, self.suggest(typed))
         return parts
 
@@ -46,7 +49,8 @@ class Lookup:
         """As `find`, but None if a word is unknown: the rest of a phrase can mean something else."""
         if len(typed) > MAX_TERM:
             raise GlassvecError(f"A term has at most {MAX_TERM} characters, and this one has {len(typed):,}.")
-        forms = tokens.split(tokens.prepared(typed))
+        check_encoding(typed)
+        forms = _forms(typed)
         if (whole := self._id([form for form in forms if form[0].isalnum()], " ".join(typed.split()))) is not None:
             return [whole]
         parts, covered = [], 0
@@ -60,12 +64,21 @@ class Lookup:
                 return None
         return list(dict.fromkeys(parts)) or None
 
+    def left_out(self, typed: str) -> list[str]:
+        """The numbers and letters that are in none of its parts, as the 13 of `trisomy 13` if that is no term."""
+        flags = {form: meaning(form, self._stopwords).flags for form in _forms(typed)}
+        loose = [form for form in flags if flags[form] & PART or (form[0].isdigit() and not flags[form])]
+        terms = map(self._vocabulary.terms.__getitem__, (loose and self.parts(typed)) or [])
+        kept = " ".join(terms).lower().split()
+        return [form for form in loose if form.lower() not in kept]
+
     def suggest(self, typed: str) -> list[str]:
         """Terms that are spelt nearly so. In a phrase, only the first unknown word is corrected."""
         words = typed[:MAX_TERM].lower().split()
         unknown = next((word for word in words if self._is_word(word) and not self.parts(word)), " ".join(words))
         most = 1 + (len(unknown) > 4) + (len(unknown) > 9)
         close = process.extract(unknown, self._commonest, scorer=OSA.distance, score_cutoff=most, limit=_SUGGESTIONS)
+        words = words if unknown in words else [unknown]
         return [" ".join(term if word == unknown else word for word in words) for term, _, _ in close]
 
     def complete(self, prefix: str, top: int) -> list[Term]:
@@ -80,9 +93,17 @@ class Lookup:
     def _is_word(self, form: str) -> bool:
         return bool(meaning(form, self._stopwords).flags & WORD)
 
+    def _phrases_with(self, typed: str) -> list[str]:
+        """The commonest that hold a term which no article has on its own."""
+        if (inner := self._folded(_forms(typed))) not in self._vocabulary.ids:
+            return []
+        return [term for term in self._commonest if f" {inner} " in f" {term} "][:_SUGGESTIONS]
+
+    def _folded(self, forms: list[str]) -> str:
+        return " ".join(meaning(form, self._stopwords).word or form.lower() for form in forms)
+
     def _id(self, forms: list[str], as_typed: str = "") -> int | None:
-        folded = " ".join(meaning(form, self._stopwords).word or form.lower() for form in forms)
-        lowered = " ".join(meaning(form.lower(), self._stopwords).word or form.lower() for form in forms)
+        folded, lowered = self._folded(forms), self._folded([form.lower() for form in forms])
         ids = self._vocabulary.ids
         spellings = (as_typed or " ".join(forms), folded, lowered, folded.upper(), " ".join(forms).upper())
         return next((ids[term] for term in spellings if term in ids and self._frequencies[ids[term]]), None)
@@ -99,3 +120,7 @@ class Lookup:
     def _commonest(self) -> list[str]:
         ids = self._sorted[1]
         return [self._vocabulary.terms[n] for n in ids[np.argsort(-self._frequencies[ids], kind="stable")].tolist()]
+
+
+def _forms(typed: str) -> list[str]:
+    return tokens.split(tokens.prepared(typed))

@@ -113,6 +113,22 @@ def test_an_unknown_word_makes_a_phrase_unknown(medical):
     assert error.value.suggestions == ["insulin in the kidney"]
 
 
+def test_a_number_or_letter_that_is_in_no_term_is_reported(medical):
+    left_out = medical.terms().lookup.left_out
+    assert left_out("Vitamin-D") == left_out("IL-2 in the kidney") == left_out("a lung") == []
+    assert left_out("kidney 13, vitamin D and insulin B 400") == ["13", "B", "400"]
+
+
+def test_a_word_that_is_never_alone_suggests_its_phrases(medical):
+    with pytest.raises(UnknownTerm, match="only inside longer terms") as error:
+        medical.related("Vitamins")
+    assert "vitamin d" in error.value.suggestions
+
+
+def test_a_phrase_of_stop_words_is_not_its_own_suggestion(medical):
+    assert medical.terms().lookup.suggest("a i d") == ["aid"]
+
+
 def test_completion_puts_common_terms_first(medical):
     found = medical.complete("  FILL", 50)
     assert len(found) == 40 and found == sorted(found, key=lambda term: (-term.articles, term.term))
