@@ -1,4 +1,5 @@
 import os
+import sys
 from collections.abc import Iterator
 
 import pytest
@@ -6,6 +7,10 @@ from hypothesis import HealthCheck, settings
 
 from glassvec_services.local.stack import Addresses
 from tests.support.servers import running_servers
+
+# The tests start some hundred processes, and without bytecode each compiles its libraries anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 settings.register_profile(
     "quick",

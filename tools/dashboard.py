@@ -136,7 +136,7 @@ _ROWS = {
             "bytes",
             {
                 "redis": "max(glassvec_redis_used_bytes)",
-                "{{role}}": "max by (role) (glassvec_build_info * on (instance) group_left ()"
+                "{{role}}": "max by (role) (glassvec_build_info * on (job, instance) group_left ()"
                 " process_resident_memory_bytes)",
             },
         ),

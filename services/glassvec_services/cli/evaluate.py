@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from glassvec.errors import GlassvecError
 from glassvec.extras import require
 from glassvec.query.names import DEFAULT_METRIC
-from glassvec_services.cli.options import SERVERS, Count, Servers
+from glassvec_services.cli.options import FLAG_ONLY, SERVERS, Count, Servers
 from glassvec_services.cli.sources import Folder, found_files, with_model
 from glassvec_services.cli.terminal import progress, say, write_lines
 from glassvec_services.cli.terms import Basic, WordVectors
@@ -176,7 +176,7 @@ def _doubt(held_out: "Sequence[Record]", corpus: tuple[Path, ...], articles: int
 
 @evaluate.command
 def synonyms(
-    labels: Annotated[Path | None, Parameter(allow_config=False)] = None,  # GLASSVEC_LABELS is the service's.
+    labels: Annotated[Path | None, FLAG_ONLY] = None,  # GLASSVEC_LABELS is the service's.
     /,
     *,
     corpus: Corpus = (),

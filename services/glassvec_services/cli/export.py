@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from glassvec.errors import GlassvecError
 from glassvec.export.names import DATA_SETS, DataSet, Format
-from glassvec_services.cli.options import SERVERS, Count, Servers, load_pvtopic
+from glassvec_services.cli.options import FLAG_ONLY, SERVERS, Count, Servers, load_pvtopic
 from glassvec_services.cli.sources import Folder, found_files
 from glassvec_services.cli.terminal import progress, say
 
@@ -20,8 +20,8 @@ def export(
     *,
     only: Annotated[tuple[str, ...], _SEVERAL] = (),
     without: Annotated[tuple[str, ...], _SEVERAL] = (),
-    format: Format = "parquet",
-    top: Count = 300,
+    format: Annotated[Format, FLAG_ONLY] = "parquet",
+    top: Annotated[Count, FLAG_ONLY] = 300,
     basic: bool = False,
     articles: Annotated[tuple[Path, ...], _SEVERAL] = (),
     pvtopic: Path | None = None,

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _NEEDS_PVTOPIC = "pvtopic vectors need --pvtopic FILE, a model from `glassvec train pvtopic`."
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
+FLAG_ONLY = Parameter(allow_config=False)
+"""For a flag whose variable is meant for another command."""
 Positive = Annotated[float, Parameter(validator=validators.Number(gt=0))]
 
 

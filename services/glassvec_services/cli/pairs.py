@@ -1,20 +1,20 @@
 """The commands about synonym pairs."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import orjson
 
 from glassvec.errors import GlassvecError
 from glassvec_services.cli.labels import current_labels
-from glassvec_services.cli.options import SERVERS, Count, Servers
+from glassvec_services.cli.options import FLAG_ONLY, SERVERS, Count, Servers
 from glassvec_services.cli.sources import Folder, with_model
 from glassvec_services.cli.terminal import write_lines
 
 
 def synonyms(
     *,
-    format: Literal["tsv", "jsonl", "solr"] = "tsv",
-    top: Count | None = None,
+    format: Annotated[Literal["tsv", "jsonl", "solr"], FLAG_ONLY] = "tsv",
+    top: Annotated[Count | None, FLAG_ONLY] = None,
     model: Folder = None,
     servers: Servers = SERVERS,
 ) -> None:

@@ -36,6 +36,8 @@ class Schedule:
             return False
         is_busy = any(facts.get("feeding") for facts in self._service.control.services())
         is_busy |= any(state.sweep_row is not None for state in states)
+        # Each model starts the search for vectors to send at the first row, so the last rows would never be reached.
+        is_busy |= bool(model.published and not all(state.has_sent(model.published.number) for state in states))
         is_quiet = not is_busy and sum(self._reader.readable_ends().values()) - before < _TRICKLE
         return is_quiet or now - self._current > _LONGEST_WAIT_SECONDS
 

@@ -64,7 +64,9 @@ class Store:
 
     def origin(self) -> Origin:
         if (stored := self.redis.get(self.key("origin"))) is None:
-            raise StoreEmpty(f"Redis holds no glassvec state. Start the service, or if it was lost: {RESTORE}")
+            raise StoreEmpty(
+                f"Redis holds no glassvec state. Start the service, or give it a moment. If it was lost: {RESTORE}"
+            )
         values = orjson.loads(stored)
         if (name := values.get("records_name", self._records_name)) != self._records_name:
             raise AnotherDeployment(
