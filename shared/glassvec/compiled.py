@@ -5,13 +5,17 @@ numba is slow to import, so it is imported when the first kernel runs. Code that
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from glassvec import locks
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 LINE = 16
 """Values of four bytes in a line of the processor's cache."""
+_PATIENCE_SECONDS = 20
 
 
 class _Deferred:
@@ -49,7 +53,19 @@ def _compiled(function: Callable[..., Any]) -> Any:
         def load_overload(self, signature: Any, context: Any) -> Any:
             """numba would first import all that it can compile, SciPy included, which takes half a second."""
             rtsys.initialize(context)
-            return self._load_overload(signature, context)
+            if loaded := self._load_overload(signature, context):
+                return loaded
+            # Services start together and need the same kernels. One compiles, and the others then load its work.
+            self._impl.locator.ensure_cache_path()
+            self._turn = Path(self.cache_path, f"{self._impl.filename_base}.lock").open("ab")  # noqa: SIM115
+            locks.acquire(self._turn, _PATIENCE_SECONDS)
+            if loaded := self._load_overload(signature, context):
+                self._turn.close()
+            return loaded
+
+        def save_overload(self, signature: Any, result: Any) -> None:
+            with self._turn:
+                super().save_overload(signature, result)
 
     dispatcher = njit(nogil=True, error_model="numpy")(function)
     dispatcher._cache = Cache(function)

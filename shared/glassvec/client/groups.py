@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import orjson
 from kafka import KafkaAdminClient, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka.errors import CoordinatorNotAvailableError
 
 from glassvec.broker.reading import last_values
 from glassvec.broker.sending import Sender
@@ -19,6 +20,9 @@ from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
 from glassvec.messages import Message
 
+_NOT_READY = "CoordinatorNotAvailableError", "CoordinatorLoadInProgressError", "NotCoordinatorError"
+"""A Kafka on which no group has run yet, or one that has just started, answers so for a moment."""
+_COORDINATOR_SECONDS = 30
 _COPY_SECONDS = 3600
 
 
@@ -63,12 +67,20 @@ class Group:
             self._committed |= changed
 
     def forget(self) -> None:
-        answer = self._admin.delete_groups([self._name])[self._name]
+        deadline = time.monotonic() + _COORDINATOR_SECONDS
+        while (answer := self._delete()) in _NOT_READY and time.monotonic() < deadline:
+            time.sleep(0.2)
         if answer == "NonEmptyGroupError":
             raise GlassvecError(f"The group {self._name} has an instance, or had one seconds ago. Stop it first.")
         if answer not in ("OK", "GroupIdNotFoundError"):
             raise GlassvecError(f"Kafka did not delete the group {self._name}: {answer}.")
         self._send(dict.fromkeys(key for key in self._copies() if key.rpartition(b"|")[0] == self._name.encode()))
+
+    def _delete(self) -> str:
+        try:
+            return str(self._admin.delete_groups([self._name])[self._name])
+        except CoordinatorNotAvailableError as error:
+            return type(error).__name__
 
     def _key(self, place: str) -> bytes:
         return f"{self._name}|{place}".encode()
