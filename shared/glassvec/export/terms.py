@@ -48,9 +48,9 @@ class TermTables:
         nearest = Nearest(self._terms, top)
 
         def columns(ids: Array) -> list[object]:
-            others, scores = zip(*map(nearest.of, ids.tolist()), strict=True)
+            others, scores = zip(*nearest.of(ids), strict=True)
             pairs = np.repeat(ids, list(map(len, others))), np.concatenate(others)
-            return [*map(self._names.take, pairs), *np.concatenate(scores).T]
+            return [*map(self._names.take, pairs), *np.concatenate(scores, axis=1)]
 
         schema = pa.schema(dict.fromkeys(["term1", "term2"], pa.string()) | dict.fromkeys(METRICS, pa.float64()))
         return self._table("term scores", schema, columns)
