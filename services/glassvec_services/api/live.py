@@ -1,16 +1,15 @@
 """The models of the running service."""
 
-from collections.abc import Mapping
 from concurrent.futures import wait
 
 from glassvec.broker.labels import Labels
 from glassvec.broker.topics import BrokerUnreachable
 from glassvec.deployment import Deployment
+from glassvec.judging.labels import LabelSet
 from glassvec.query.model import Model
 from glassvec.store.connection import Store
 from glassvec.store.models import stored_model
 from glassvec.store.state import Published, model_state
-from glassvec.synonyms.candidates import Terms
 from glassvec.training.pvtopic import PvTopic
 from glassvec_services.api.models import Models, Served
 from glassvec_services.api.shapes import Stream
@@ -28,7 +27,7 @@ class LiveModels(Models):
         self._deployment, self._store = deployment, Store(deployment)
         self._published: Published | None = None
         self._labels: Labels | None = None
-        self._answers: Mapping[Terms, bool] | None = None
+        self._has_read_labels = False
         self._new_labels, self._standing = Question(self._read_labels), Question(Observer(deployment).look)
 
     def look(self) -> None:
@@ -40,12 +39,12 @@ class LiveModels(Models):
             self._take_over(Served(Model(stored_model(self._store, published), self._pvtopic), published.time))
             self._published = published
 
-    def answers(self) -> Mapping[Terms, bool]:
+    def labels(self) -> LabelSet:
         """As the topic has them now, or while Kafka is away, as it last had them."""
         wait([self._new_labels.put()], _LABEL_SECONDS)
-        if self._answers is None:
+        if not (self._labels and self._has_read_labels):
             raise BrokerUnreachable("The labels have not been read yet.")
-        return self._answers
+        return self._labels
 
     def stream(self) -> Stream | None:
         answer = self._standing.put()
@@ -57,4 +56,4 @@ class LiveModels(Models):
     def _read_labels(self) -> None:
         self._labels = self._labels or Labels(self._deployment)
         self._labels.catch_up()
-        self._answers = self._labels.answers
+        self._has_read_labels = True

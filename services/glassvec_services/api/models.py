@@ -1,6 +1,5 @@
 """The model that the API answers with, and moving to the next."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from glassvec.errors import GlassvecError
 from glassvec.judging.label_file import LabelFile
+from glassvec.judging.labels import LabelSet
 from glassvec.messages import VECTOR_KINDS, VectorKind
 from glassvec.model import folder
 from glassvec.query.article_vectors import NoVector, message_of
@@ -15,7 +15,6 @@ from glassvec.query.dossiers import Dossiers
 from glassvec.query.model import Model
 from glassvec.records.record import Record
 from glassvec.segments import MIN_WORDS
-from glassvec.synonyms.candidates import Terms
 from glassvec.training.pvtopic import PvTopic
 from glassvec_services.api.errors import Refusal
 from glassvec_services.api.shapes import Stream
@@ -67,9 +66,9 @@ class Models:
     def look(self) -> None:
         """Move to a newer model, if there is one."""
 
-    def answers(self) -> Mapping[Terms, bool]:
+    def labels(self) -> LabelSet:
         """Users' labels, which may be newer than the model."""
-        return {}
+        return LabelSet()
 
     def stream(self) -> Stream | None:
         """What the running service has done since the model."""
@@ -86,9 +85,9 @@ class FolderModels(Models):
         super().__init__(pvtopic)
         self._path, self._seen, self._labels = path, (0, 0.0), LabelFile(path)
 
-    def answers(self) -> Mapping[Terms, bool]:
+    def labels(self) -> LabelSet:
         self._labels.catch_up()
-        return self._labels.answers
+        return self._labels
 
     def look(self) -> None:
         """Only the first model's faults are raised. After that, the last good one stays."""

@@ -65,14 +65,13 @@ def score(served: Current, a: Typed, b: Typed, basic: Basic = False) -> Any:
 @router.get("/synonyms", response_model=shapes.Synonyms)
 def synonyms(served: Current, sources: Sources, q: Typed) -> Any:
     """A term's synonyms with their evidence, and the candidates that fell short or were refused."""
-    answers, scored = sources.models.answers(), {}
+    labels, scored = sources.models.labels(), {}
     for entry in look_up(served.dossiers.of(as_term(q)), q):
         pair = {name: entry.pop(name) for name in ("term1", "term2", "kind")}
         scored[pair["term1"], pair["term2"]] = pair | {"probability": entry["probability"], "evidence": entry}
     published = [
         pair._asdict() | {"evidence": scored.pop(pair[:2], {}).get("evidence")}
-        for pair in served.model.synonyms(q)
-        if answers.get(pair[:2], True)
+        for pair in labels.allowed(served.model.synonyms(q))
     ]
     if not (published or scored):
         served.model.term(q)  # It raises if the term is unknown.

@@ -4,6 +4,7 @@ import gc
 import shutil
 import weakref
 from dataclasses import asdict, replace
+from functools import partial
 from typing import get_args
 
 import orjson
@@ -18,6 +19,7 @@ from schemathesis.specs.openapi import checks
 
 from glassvec import Article, Model
 from glassvec.embedding import embed
+from glassvec.judging.labels import Label, LabelSet
 from glassvec.model import folder, rows
 from glassvec.model.odds import Odds
 from glassvec.query.articles import NoArticles
@@ -96,7 +98,7 @@ def test_synonyms_come_with_their_evidence_and_go_when_refused(site, client, mon
         found = answer(client.get("/v1/synonyms", params={"q": pair.term2.upper()}))
         (entry,) = [entry for entry in found["synonyms"] if entry.items() >= pair._asdict().items()]
         assert entry["evidence"]["articles"] == look_up(site.model.stored.dossier, *pair[:2])[0]["articles"]
-        monkeypatch.setattr(site.context.models, "answers", lambda pair=pair: {pair[:2]: False})
+        monkeypatch.setattr(site.context.models, "labels", partial(LabelSet, [Label(*pair[:2], "no")]))
         found["synonyms"].remove(entry)
         assert answer(client.get("/v1/synonyms", params={"q": pair.term2}))["synonyms"] == found["synonyms"]
         monkeypatch.undo()
@@ -220,15 +222,12 @@ def schema(site, client, tmp_path_factory):
 
 
 def test_schemathesis_finds_no_fault(schema):
-
+    wanted = [not_a_server_error, checks.status_code_conformance, checks.response_schema_conformance]
     for operation in (result.ok() for result in schema.get_all_operations()):
-        wanted = [not_a_server_error, checks.status_code_conformance]
-        if operation.path != "/v1/examples":  # schemathesis cannot read the schema of a tuple.
-            wanted.append(checks.response_schema_conformance)
 
         @settings(max_examples=8)
         @given(operation.as_strategy(GenerationMode.POSITIVE) | operation.as_strategy(GenerationMode.NEGATIVE))
         def ask(case):
-            case.call_and_validate(checks=wanted)  # noqa: B023
+            case.call_and_validate(checks=wanted)
 
         ask()
