@@ -1,13 +1,16 @@
 """An export of the running service, and the subscriber that goes on from it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 
 import pyarrow.parquet as pq
 
 from glassvec import Model, Pair, Subscriber, Vector
+from glassvec.broker.labels import Labels
 from glassvec.export.job import Export
+from glassvec.judging.labels import Label
 from glassvec.progress import silent
 from glassvec.records.record import Record
 from tests.support.corpora import make_records
@@ -55,3 +58,11 @@ def test_an_export_and_its_stamp_give_the_state_of_a_subscriber_that_read_everyt
         everything = drained(Subscriber(vectors=kind, deployment=cluster.deployment))
         assert applied(since, exported) == applied(everything) != exported
         assert len(since) <= len(everything) - len(exported)
+
+    copying = Export(source=cluster.deployment, only=["model"])
+    copying.write(out)
+    blocked, *rest = Model.load(out / "model").synonyms()
+    with closing(Labels(cluster.deployment)) as labels:
+        labels.add([Label(*blocked[:2], "no")])
+    copying.write(out)
+    assert Model.load(out / "model").synonyms() == rest

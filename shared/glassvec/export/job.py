@@ -62,6 +62,8 @@ class Export:
             snapshot = Snapshot(self.source, list(topics.values()))
             if not self.only:  # Kinds that the service does not send.
                 names = [n for n in names if n not in ARTICLE_SETS or n not in topics or snapshot.spaces[topics[n]]]
+            if snapshot.spaces.keys() - {"synonyms"} and not any(snapshot.spaces.values()):
+                self.say("The service has sent no article vectors yet. `glassvec refresh` waits for them.")
         rows: dict[str, int] = {}
         manifest: dict[str, Any] = {"exported": datetime.now(UTC).replace(microsecond=0), "credit": CREDIT}
         with target.replacing(folder, manifest) as (new, scratch):
