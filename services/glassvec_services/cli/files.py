@@ -16,6 +16,8 @@ from glassvec_services.cli.terminal import progress, say, write_lines
 if TYPE_CHECKING:
     from glassvec.segments import SegmentName
 
+_FEW_ARTICLES = 2000
+
 
 def read(*files: Input) -> None:
     """Print the records in files as JSON Lines, every version and deletion in file order."""
@@ -60,6 +62,8 @@ def build(*files: Input, out: Path, options: ModelOptions = MODEL) -> None:
         raise GlassvecError(f"No word occurs in {where} of these {len(corpus):,}, so there is no model. Add more.")
     folder.save(out, outcome.stored(job))
     say("{out}: {articles:,} articles, {terms:,} terms, {synonyms:,} synonym pairs.".format(out=out, **outcome.summary))
+    if len(corpus) < _FEW_ARTICLES:
+        say("So few articles give a model that lacks most of their words. `glassvec similar` compares them better.")
 
 
 def embed(
