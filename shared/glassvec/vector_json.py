@@ -46,9 +46,10 @@ def _tables(vocabulary: Vocabulary) -> list[tuple[Array, Array]]:
     """For ids and for terms: the JSON of each with a comma after it, and where each starts."""
     tables = []
     for values in (range(len(vocabulary)), vocabulary.terms):
-        texts = list(map(orjson.dumps, values))
-        sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-        tables.append((np.frombuffer(bytearray(b",").join([*texts, b""]), np.uint8), starts_of(sizes).astype("u4")))
+        # In one call, with a line for each: orjson reserves kilobytes for every result.
+        texts = orjson.dumps([*values, None], option=orjson.OPT_INDENT_2).split(b"\n  ")[1:-1]
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+        tables.append((np.frombuffer(bytearray().join(texts), np.uint8), starts_of(sizes).astype("u4")))
     return tables
 
 

@@ -6,6 +6,7 @@ With a model folder it serves a copy and then rebuilds it. Without, it runs a se
 """
 
 import argparse
+import gc
 import random
 import shutil
 import sys
@@ -156,6 +157,7 @@ def main():
             time.sleep(AFTER_SECONDS)
 
         first, series = eventually(published, PATIENCE_SECONDS), requests(model, records)
+        gc.freeze()  # Or this process's own pauses, over all the records, would count against the API.
         at_rest = measure(client, series, every, lambda done: done < options.requests)
         cpu = {name: cpu_per_request(client, made, process, options.requests) for name, made in series.items()}
         changing = cleanup.enter_context(ThreadPoolExecutor()).submit(change_and_wait)

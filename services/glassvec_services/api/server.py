@@ -1,5 +1,6 @@
 """Running the API, for a folder or as one of the services."""
 
+import gc
 import socket
 import sys
 import threading
@@ -7,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import uvicorn
@@ -36,6 +38,7 @@ _SWITCH_SECONDS = 0.0001
 def serve_folder(
     path: Path, read_articles: Callable[[], Articles], pvtopic: PvTopic | None, listener: socket.socket, access: Access
 ) -> None:
+    _shorten_pauses()
     models = FolderModels(path, pvtopic)
     models.look()  # First, as the files may take long to read.
     with (
@@ -49,6 +52,7 @@ def serve_folder(
 
 
 def serve_deployment(deployment: Deployment, pvtopic: PvTopic | None, listener: socket.socket, access: Access) -> None:
+    _shorten_pauses()
     models, probes = LiveModels(deployment, pvtopic), Probes(url=url_of(listener))
     with (
         closing(LiveArticles(deployment)) as articles,
@@ -59,6 +63,14 @@ def serve_deployment(deployment: Deployment, pvtopic: PvTopic | None, listener: 
         with service.running():
             service.bound_the_stop()
             _follow(models, service)
+
+
+def _shorten_pauses() -> None:
+    """The garbage collector stops every request while it walks the heap, most of which is the libraries'."""
+    for library in ("numba", "scipy.sparse"):
+        import_module(library)
+    gc.freeze()  # Before the first model, which must stay collectable.
+    sys.setswitchinterval(_SWITCH_SECONDS)
 
 
 def _follow(models: LiveModels, service: Service) -> None:
@@ -80,7 +92,6 @@ def _follow(models: LiveModels, service: Service) -> None:
 
 @contextmanager
 def _serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
-    sys.setswitchinterval(_SWITCH_SECONDS)
     config = uvicorn.Config(
         app, ws="none", lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
     )
