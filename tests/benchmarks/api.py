@@ -36,6 +36,7 @@ from tests.support.cluster import Cluster, eventually
 
 PATIENCE_SECONDS = 3600
 AFTER_SECONDS = 10
+CLIENTS = 16
 
 
 def requests(model, records):
@@ -67,20 +68,23 @@ def requests(model, records):
 
 
 def measure(client, series, every, goes_on):
-    """Requests are due at a fixed pace and timed from then, so a stall counts against all that it delays."""
-    times, due = defaultdict(list), time.perf_counter()
-    while goes_on(min(map(len, times.values()), default=0)):
-        for name, made in series.items():
-            method, route, options = next(made)
-            request = client.build_request(method, route, **options)
-            if (early := due - time.perf_counter()) > 0:
-                time.sleep(early)
-                due = time.perf_counter()
-            response = client.send(request)
-            times[name].append(time.perf_counter() - due)
-            due += every
-            assert response.status_code in (200, 404, 410, 422), response.text
-    return times
+    """Requests go out at a fixed pace, answered or not, and are timed from when they were due."""
+
+    def send(request, due):
+        response = client.send(request)
+        assert response.status_code in (200, 404, 410, 422), response.text
+        return time.perf_counter() - due
+
+    sent, due = defaultdict(list), time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        while goes_on(min(map(len, sent.values()), default=0)):
+            for name, made in series.items():
+                method, route, options = next(made)
+                request = client.build_request(method, route, **options)
+                time.sleep(max(due - time.perf_counter(), 0))
+                sent[name].append(pool.submit(send, request, due))
+                due += every
+    return {name: [answer.result() for answer in answers] for name, answers in sent.items()}
 
 
 def cpu_per_request(client, made, process, requests):

@@ -62,6 +62,7 @@ def serve_deployment(deployment: Deployment, pvtopic: PvTopic | None, listener: 
         service.facts["url"] = probes.url
         with service.running():
             service.bound_the_stop()
+            Question(articles.connect).put()  # If Kafka is away, the first look-ups connect.
             _follow(models, service)
 
 

@@ -17,6 +17,9 @@ class Fetcher:
     def __init__(self, deployment: Deployment) -> None:
         self._deployment, self._name = deployment, deployment.topics()["records"]
 
+    def connect(self) -> None:
+        self._consumer.end_offsets([TopicPartition(self._name, 0)], timeout_ms=_PATIENCE_SECONDS * 1000)
+
     def fetch(self, partition: int, offset: int) -> bytes:
         """The value at an offset that a worker has applied, and that is thus known to be committed."""
         consumer, place = self._consumer, TopicPartition(self._name, partition)

@@ -1,7 +1,7 @@
 """The articles of the running service: Redis knows where each stands, and Kafka has its text."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import lru_cache
 from queue import Empty, LifoQueue
 
@@ -34,6 +34,12 @@ class LiveArticles:
         self._places = lru_cache(_SEGMENTS_KEPT)(self._read_places)
         for _ in range(_AT_ONCE):
             self._idle.put(Fetcher(deployment))
+
+    def connect(self) -> None:
+        """Connecting takes ten times as long as a look-up, so it is best done before the first."""
+        with ExitStack() as turns:
+            for _ in range(_AT_ONCE):
+                turns.enter_context(self._turn()).connect()
 
     def count(self) -> int:
         return sum(state.articles for state in partition_states(self._store))
