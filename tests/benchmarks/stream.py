@@ -108,12 +108,20 @@ class Bench:
         feed.send([record := next(self.unseen)])
         return {record.pmid}
 
-    def vectors_sent(self):
-        sent = []
+    def vector_ends(self):
+        ends = {}
         for topic in VECTOR_TOPICS.values():
             with closing(Reader(self.cluster.deployment, topic)) as reader:
-                sent.append(reader.ends())
-        return sent
+                ends[topic] = reader.ends()
+        return ends
+
+    def sent_since(self, ends):
+        return {int(message.key) for topic, starts in ends.items() for message in self.cluster.received(topic, starts)}
+
+    def with_several_texts(self):
+        """A file may hold two versions of an article. Fed as a later year's, each of them is a change."""
+        last = {record.pmid: (record.title, record.abstract) for record in self.records}
+        return {record.pmid for record in self.records if (record.title, record.abstract) != last[record.pmid]}
 
 
 def _receive(arrivals, awaited):
@@ -140,10 +148,11 @@ def run(bench, peer):
     bench.start_workers("implicit", "search")
     cluster.run("refresh")
     when_new = bench.to_subscribers(["implicit", "search"], peer)
-    before = bench.vectors_sent()
+    before = bench.vector_ends()
     with bench.timed("The same records as revisions that change no text, until applied", when_new):
         bench.feed_revised()
-    assert bench.vectors_sent() == before, "a revision that changed nothing sent a vector"
+    print(f"| Articles whose vectors they sent: {sorted(sent := bench.sent_since(before))} | | | |", flush=True)
+    assert sent <= bench.with_several_texts(), "a revision that changed nothing sent a vector"
 
     cluster.run("refresh")
     bench.latencies("One record to its vector", lambda done: done < PROBES)
