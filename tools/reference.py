@@ -119,8 +119,8 @@ def sizing_page() -> str:
 
 These are estimates for NLM's baseline of {sizing.BASELINE_FILES:,} files, about {records / 1e6:.0f} million records, \
 with the default settings. They are
-extrapolated from 170,000 abstracts, and the constants are in `services/glassvec_services/sizing.py`. Kafka's figures
-are for one replica.
+projections from [1.7 million articles](speed.md#scale), and the constants are in `glassvec_services/sizing.py`.
+Kafka's figures are for one replica.
 
 {table("Disk", sizing.DISK)}
 
