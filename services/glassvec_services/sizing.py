@@ -1,8 +1,8 @@
 """What a baseline needs of disk and memory. Every estimate comes from these constants, and so does the manual's.
 
 They are extrapolated from 1.7 million generated abstracts (docs/speed.md) to 41 million records, of which 28 million
-have an abstract. Redis peaks in the first refresh: 17 GB of articles, up to 7 GB of counts, and an allowance for scratch
-values. The processes' memory is an allowance too.
+have an abstract. Redis peaks in the first refresh: 17 GB of articles, up to 7 GB of counts, and an allowance for
+scratch values. The processes' memory is an allowance too.
 """
 
 from typing import NamedTuple
