@@ -70,6 +70,12 @@ def starts_of(sizes: Array) -> Array:
     return starts
 
 
+def indexes_of(firsts: Array, sizes: Array) -> Array:
+    """Every index of the runs that begin at `firsts` and have these sizes, one run after another."""
+    starts = starts_of(sizes)
+    return np.asarray(np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], sizes))
+
+
 def padded(array: Array, size: int) -> Array:
     """A copy with zeros added up to `size`."""
     return np.concatenate([array, np.zeros(size - len(array), array.dtype)])

@@ -16,7 +16,7 @@ import numpy as np
 import orjson
 import zstandard
 
-from glassvec.arrays import starts_of
+from glassvec.arrays import indexes_of, starts_of
 from glassvec.records.files import find_files, read_records
 
 DISCOUNT, UNSEEN = 0.55, 1.64
@@ -31,7 +31,7 @@ _BATCH = 2000
 def spans(starts, chosen):
     """The places in the chosen runs, and each run's size."""
     sizes = starts[chosen + 1] - starts[chosen]
-    return np.repeat(starts[chosen] - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum()), sizes
+    return indexes_of(starts[chosen], sizes), sizes
 
 
 class Generator:

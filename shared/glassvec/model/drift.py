@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glassvec.arrays import Array, Arrays, starts_of
+from glassvec.arrays import Array, Arrays, indexes_of, starts_of
 from glassvec.model.vectors import Vectors
 
 SAMPLE = 1000
@@ -33,7 +33,7 @@ def drift(sample: Arrays, vectors: Vectors) -> float | None:
 def _select(vectors: Vectors, terms: Array) -> Vectors:
     sizes = np.diff(vectors.starts)[terms]
     starts = starts_of(sizes)
-    places = np.arange(starts[-1]) + np.repeat(vectors.starts[terms] - starts[:-1], sizes)
+    places = indexes_of(vectors.starts[terms], sizes)
     return Vectors(starts, vectors.ids[places], vectors.weights[places])
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import Stemmer
 from scipy.sparse import csr_array, diags_array, eye_array, vstack
 
-from glassvec.arrays import Array, starts_of
+from glassvec.arrays import Array, indexes_of, starts_of
 from glassvec.compiled import inlined, kernel
 from glassvec.model.vectors import SCALE, Vectors
 from glassvec.model.vocabulary import Vocabulary
@@ -90,7 +90,7 @@ def _heads(vectors: csr_array) -> csr_array:
     """The first dimensions of each vector, at unit length."""
     sizes = np.minimum(np.diff(vectors.indptr), STRONGEST)
     starts = starts_of(sizes).astype(np.int32)
-    places = np.arange(starts[-1]) + (vectors.indptr - starts)[:-1].repeat(sizes)
+    places = indexes_of(vectors.indptr[:-1], sizes)
     heads = _powered(csr_array((vectors.data[places], vectors.indices[places], starts), vectors.shape))
     heads.data *= _inverse_lengths(heads).repeat(sizes)
     return heads

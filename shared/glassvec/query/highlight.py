@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from glassvec.arrays import Array, starts_of
+from glassvec.arrays import Array, indexes_of, starts_of
 from glassvec.embedding import vectors_of
 from glassvec.model.model import TermModel
 from glassvec.query.model import Model
@@ -91,7 +91,7 @@ def _runs(model: TermModel, texts: Texts) -> dict[str, list[Span]]:
 def _as_titles(texts: Texts, firsts: Array, ends: Array) -> Texts:
     """Runs of tokens, each as an article of its own."""
     starts = starts_of(sizes := ends - firsts)
-    tokens = texts.tokens[np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], sizes)]
+    tokens = texts.tokens[indexes_of(firsts, sizes)]
     return Texts(texts.distinct, tokens, np.repeat(starts, 2)[1:])
 
 

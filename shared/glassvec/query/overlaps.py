@@ -1,10 +1,10 @@
 """The paper's direct metrics of two texts: what they have in common word for word."""
 
 import numpy as np
-import Stemmer
 
 from glassvec.arrays import Array
 from glassvec.model.grams import find_grams
+from glassvec.synonyms.same_stem import stems_of
 from glassvec.text.lexicon import Meanings
 from glassvec.text.texts import Texts
 
@@ -16,7 +16,7 @@ def shared_title_words(texts: Texts, meanings: Meanings) -> list[str]:
         codes = meanings.words[texts.tokens[texts.spans[2 * article] : texts.spans[2 * article + 1]]]
         words = meanings.lexicon.spell(codes[codes > 0]).decoded()
         stems: dict[str, str] = {}
-        for stem, word in zip(Stemmer.Stemmer("porter", 0).stemWords(words), words, strict=True):
+        for stem, word in zip(stems_of(words), words, strict=True):
             stems.setdefault(stem, word)
         titles.append(stems)
     return [word for stem, word in titles[0].items() if stem in titles[1]]
