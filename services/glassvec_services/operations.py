@@ -13,11 +13,10 @@ from glassvec.broker.topics import ensure_topics, home_of
 from glassvec.deployment import Deployment
 from glassvec.errors import GlassvecError
 from glassvec.progress import Progress, silent
-from glassvec.store.articles import Articles
 from glassvec.store.connection import AnotherDeployment, Store
 from glassvec.store.control import Control, Reembedding
 from glassvec.store.state import Published, model_key, model_state, partition_states
-from glassvec_services.service import PASSING, open_store
+from glassvec_services.servers import PASSING, open_store
 from glassvec_services.status import backlog_rows
 
 if TYPE_CHECKING:
@@ -79,6 +78,8 @@ class Operator:
 
     def reembed(self, pmids: Sequence[int], rate: float) -> list[int]:
         """Send vectors again with the current model: these articles', or all. Returns the PMIDs not stored."""
+        from glassvec.store.articles import Articles  # It loads NumPy, which `refresh` does without.
+
         if model_state(self.store).published is None:
             raise GlassvecError("There is no model yet. Feed some records and run `glassvec refresh`.")
         chosen = defaultdict(list)

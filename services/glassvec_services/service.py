@@ -9,31 +9,27 @@ import time
 import traceback
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from kafka.errors import AuthorizationError, KafkaError
 from redis import AuthenticationError, RedisError
 from redis.exceptions import NoPermissionError
 
-from glassvec.broker.reading import Reader
-from glassvec.broker.topics import BrokerUnreachable, ensure_topics
+from glassvec.broker.topics import BrokerUnreachable
 from glassvec.deployment import Deployment
-from glassvec.errors import GlassvecError
-from glassvec.store.blobs import Missing
-from glassvec.store.connection import RESTORE, Origin, Store, StoreEmpty
+from glassvec.store.connection import Origin, Store
 from glassvec.store.control import Control
-from glassvec.store.fence import Fenced
 from glassvec_services import logs
 from glassvec_services.endpoint import Endpoint
 from glassvec_services.health import TURN_SECONDS, Liveness
 from glassvec_services.metrics import Role
+from glassvec_services.servers import PASSING as PASSING
+from glassvec_services.servers import open_store
 from glassvec_services.troubles import RETRY_SECONDS, Troubles
 from glassvec_services.troubles import log as log
 from glassvec_services.watch import Watch
 
-PASSING = (RedisError, KafkaError, BrokerUnreachable, Fenced, Missing, StoreEmpty)
-"""After one of these a service drops what it has in memory, waits, and goes on from what Redis holds."""
 _REFUSALS = (AuthenticationError, NoPermissionError, AuthorizationError)
 _START_SECONDS = 60
 _STOP_SECONDS = 20
@@ -43,26 +39,6 @@ _HUNG_SECONDS = 60
 
 class Stopping(Exception):
     """The process was told to stop in the middle of work that the next one can finish."""
-
-
-def open_store(deployment: Deployment) -> tuple[Store, Origin]:
-    """Create what a new deployment lacks, and check that Kafka and Redis belong together."""
-    store, origin = Store(deployment), None
-    store.check_eviction()
-    with suppress(StoreEmpty):
-        origin = store.origin()  # First, so that a mistyped prefix creates no topics.
-    topic = ensure_topics(deployment)
-    if origin is None:
-        with closing(Reader(deployment, "terms")) as terms:
-            if any(terms.ends().values()):
-                raise StoreEmpty(
-                    f"Kafka has served a model, but Redis is empty. Check GLASSVEC_REDIS. If it was lost: {RESTORE}"
-                )
-        store.begin(*topic)
-        origin = store.origin()
-    if (origin.records_topic, origin.partitions) != topic:
-        raise GlassvecError(f"The state in Redis was built from an earlier records topic of this name. {RESTORE}")
-    return store, origin
 
 
 class Service:

@@ -14,7 +14,8 @@ from glassvec.errors import GlassvecError
 from glassvec.store.control import Control
 from glassvec_services.local.child import Child
 from glassvec_services.local.stack import LocalStack
-from glassvec_services.service import log, open_store
+from glassvec_services.servers import open_store
+from glassvec_services.troubles import log
 
 _READY_SECONDS = 180
 _LONGEST_PAUSE = 30

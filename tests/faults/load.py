@@ -13,7 +13,7 @@ from glassvec.errors import GlassvecError
 from glassvec.records.record import Record
 from glassvec.store.control import Control
 from glassvec_services.feed.files import Feed
-from glassvec_services.service import PASSING
+from glassvec_services.servers import PASSING
 from tests.support.corpora import make_records
 
 _LIVE_ARTICLES = 600

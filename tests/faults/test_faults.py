@@ -8,7 +8,7 @@ import pytest
 from kafka import KafkaAdminClient
 
 from glassvec.errors import GlassvecError
-from glassvec_services.service import open_store
+from glassvec_services.servers import open_store
 from tests.faults import messages, processes, servers
 from tests.faults.arena import open_arena
 

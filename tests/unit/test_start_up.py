@@ -6,6 +6,9 @@ from glassvec.text.texts import tokenize
 SCRIPT = """
 import sys
 import glassvec_services.cli
+import glassvec_services.operations
+assert not {"numpy", "prometheus_client"} & sys.modules.keys()
+import glassvec_services.feed.files
 assert "numpy" not in sys.modules
 import glassvec.batch
 assert not {"numba", "scipy"} & sys.modules.keys()

@@ -13,7 +13,8 @@ from starlette.exceptions import HTTPException
 from glassvec.errors import GlassvecError, NoKnownTerms, UnknownTerm
 from glassvec.query.article_vectors import NoVector
 from glassvec.query.articles import NoArticle
-from glassvec_services.service import PASSING, log
+from glassvec_services.servers import PASSING
+from glassvec_services.troubles import log
 
 
 class Problem(BaseModel):

@@ -152,7 +152,7 @@ def start_services(
 ) -> None:
     """With the API's options comes the descriptor of the socket that it is to serve."""
     from glassvec_services.refresher.leader import check_settings
-    from glassvec_services.service import open_store
+    from glassvec_services.servers import open_store
 
     with closing(open_store(supervisor.deployment)[0]) as store:
         if refresher:

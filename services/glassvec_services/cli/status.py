@@ -22,7 +22,7 @@ def status(*, json: bool = False, watch: bool = False, servers: Servers = SERVER
     watch
         Again every two seconds, until interrupted.
     """
-    from glassvec_services.service import PASSING
+    from glassvec_services.servers import PASSING
     from glassvec_services.status import Observer
     from glassvec_services.status_text import describe_status
 

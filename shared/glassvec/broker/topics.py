@@ -15,7 +15,8 @@ from kafka.errors import (
 )
 from kafka.partitioner import murmur2
 
-import glassvec.broker.batches  # noqa: F401 (every client of ours is made through this module)
+import glassvec.broker.batches
+import glassvec.broker.metadata  # noqa: F401
 from glassvec.deployment import Deployment, Topic
 from glassvec.errors import GlassvecError
 from glassvec.messages import VECTOR_TOPICS, pmid_key
