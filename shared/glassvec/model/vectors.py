@@ -1,4 +1,4 @@
-"""Term vectors from the counters, and article vectors from term vectors.
+"""Keeping the strongest dimensions, and article vectors from term vectors.
 
 Weights are logarithms of odds ratios in fixed point, so that sums are exact in any order.
 """
@@ -10,9 +10,6 @@ import numpy as np
 
 from glassvec.arrays import Array, starts_of
 from glassvec.compiled import LINE, kernel, prefetch, trailing_zeros
-from glassvec.model.bins import cell_of
-from glassvec.model.blocks import Block
-from glassvec.model.settings import MIN_ODDS, MIN_PHRASE_ODDS
 from glassvec.model.vocabulary import TermSets
 
 SCALE = 4096
@@ -41,14 +38,6 @@ class Ranker:
         self._alphabetical, self._dimensions = alphabetical, dimensions
         self._tie_breaks = np.empty(len(alphabetical), np.uint64)
         self._tie_breaks[alphabetical] = _LAST_PLACE - np.arange(len(alphabetical))
-
-    def term_vectors(self, block: Block, frequencies: Array, expected: Array) -> tuple[Vectors, Array]:
-        """The block's vectors, and the pairs of ids (the lower first) whose odds ratio allows a bigram."""
-        keys = np.zeros((len(block.starts) - 1, self._dimensions), np.uint64)
-        strong = _rank_rows(*block, frequencies.astype(np.float64), expected, self._tie_breaks, keys)
-        starts, ids, odds = self._in_order(keys)
-        weights = np.rint(np.log(odds.view(np.float32), dtype=np.float64) * SCALE).clip(max=0xFFFF)
-        return Vectors(starts, ids, weights.astype(np.uint16)), strong
 
     def article_vectors(self, articles: TermSets, terms: Vectors) -> Vectors:
         return self.ranked(_sum_vectors, *articles, *terms)
@@ -114,36 +103,6 @@ def keep_strongest(ids: Array, scores: Array, tie_breaks: Array, kept: Array, sp
         spare[:competing].sort()
         for index in range(len(kept) - certain):
             kept[certain + index] = spare[competing - 1 - index]
-
-
-@kernel
-def _rank_rows(
-    first: int,
-    starts: Array,
-    columns: Array,
-    counts: Array,
-    frequencies: Array,
-    expected: Array,
-    tie_breaks: Array,
-    keys: Array,
-) -> Array:
-    size = len(frequencies) + 1
-    ids, odds, spare = np.empty(size, np.uint32), np.empty(size, np.float32), np.empty(size, np.uint64)
-    strong = np.empty((len(columns), 2), np.uint32)
-    pairs = 0
-    for row in range(len(keys)):
-        frequency, total = frequencies[first + row], np.uint64(0)
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            column = columns[at]
-            # Rounded before it is compared, so that a ratio exactly at a threshold never falls just short.
-            ratio = np.float32(counts[at] / expected[cell_of(frequency * frequencies[column])])
-            ids[total], odds[total] = column, ratio
-            total += np.uint64(ratio >= MIN_ODDS)
-            if ratio >= MIN_PHRASE_ODDS and column > first + row:
-                strong[pairs, 0], strong[pairs, 1] = first + row, column
-                pairs += 1
-        keep_strongest(ids[:total], odds.view(np.uint32)[:total], tie_breaks, keys[row], spare)
-    return strong[:pairs].copy()
 
 
 @kernel

@@ -13,6 +13,7 @@ from glassvec.model.blocks import Block, block_edges
 from glassvec.model.counters import ChangedRows, Changes
 from glassvec.model.differences import Differences
 from glassvec.model.stored import block_name
+from glassvec.model.term_vectors import term_vectors
 from glassvec.model.vectors import Ranker, Vectors
 from glassvec.model.vocabulary import Vocabulary
 from glassvec.refresh.job import TASKS, Job, Runner, batches, step
@@ -152,5 +153,5 @@ def rank_terms(job: Job, task: int, model: str) -> Arrays:
     layout, expected = layout_of(job, model), job.kept(f"{model}/expected")["expected"]
     ranker = Ranker(job.vocabulary(model).alphabetical, job.settings.dimensions)
     blocks = (Block.from_arrays(job.kept(block_name(model, first))) for first, _ in layout.tasks[task])
-    vectors, strong = zip(*(ranker.term_vectors(b, layout.frequencies, expected) for b in blocks), strict=True)
+    vectors, strong = zip(*(term_vectors(b, layout.frequencies, expected, ranker) for b in blocks), strict=True)
     return {**Vectors.concatenate(vectors)._asdict(), "strong": np.concatenate(strong)}

@@ -1,0 +1,55 @@
+"""Term vectors from the counters."""
+
+import numpy as np
+
+from glassvec.arrays import Array
+from glassvec.compiled import kernel
+from glassvec.model.bins import cell_of
+from glassvec.model.blocks import Block
+from glassvec.model.settings import MIN_ODDS, MIN_PHRASE_ODDS
+from glassvec.model.vectors import SCALE, Ranker, Vectors, keep_strongest
+
+
+def term_vectors(block: Block, frequencies: Array, expected: Array, ranker: Ranker) -> tuple[Vectors, Array]:
+    """The block's vectors, and the pairs of ids (the lower first) whose odds ratio allows a bigram."""
+    starts, ids, odds, strong = _high_odds(*block, frequencies.astype(np.float64), expected)
+    best = ranker.ranked(_rank_rows, starts, ids, odds.view(np.uint32))
+    weights = np.rint(np.log(best.weights.view(np.float32), dtype=np.float64) * SCALE).clip(max=0xFFFF)
+    return best._replace(weights=weights.astype(np.uint16)), strong
+
+
+@kernel
+def _high_odds(
+    first: int, starts: Array, columns: Array, counts: Array, frequencies: Array, expected: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The entries whose odds ratio is high enough for a vector, row by row; and the strong pairs."""
+    high_starts = np.zeros(len(starts), np.int64)
+    ids, odds = np.empty(len(columns) + 1, np.uint32), np.empty(len(columns) + 1, np.float32)
+    others, times = np.empty(len(frequencies) + 1, np.uint32), np.empty(len(frequencies) + 1, np.int32)
+    strong = np.empty((len(columns), 2), np.uint32)
+    total, pairs = np.uint64(0), 0
+    for row in range(len(starts) - 1):
+        # No pair is expected less than once, so those that met once, which are most, need no ratio.
+        repeated = np.uint64(0)
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            others[repeated], times[repeated] = columns[at], counts[at]
+            repeated += np.uint64(counts[at] > 1)
+        frequency = frequencies[first + row]
+        for at in range(repeated):
+            # Rounded before it is compared, so that a ratio exactly at a threshold never falls just short.
+            ratio = np.float32(times[at] / expected[cell_of(frequency * frequencies[others[at]])])
+            ids[total], odds[total] = others[at], ratio
+            total += np.uint64(ratio >= MIN_ODDS)
+            if ratio >= MIN_PHRASE_ODDS and others[at] > first + row:
+                strong[pairs, 0], strong[pairs, 1] = first + row, others[at]
+                pairs += 1
+        high_starts[row + 1] = total
+    return high_starts, ids[:total], odds[:total], strong[:pairs].copy()
+
+
+@kernel
+def _rank_rows(starts: Array, ids: Array, scores: Array, tie_breaks: Array, keys: Array) -> None:
+    spare = np.empty(len(tie_breaks) + 1, np.uint64)
+    for row in range(len(keys)):
+        first, end = starts[row], starts[row + 1]
+        keep_strongest(ids[first:end], scores[first:end], tie_breaks, keys[row], spare)
