@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import compress
+from itertools import chain
 from pathlib import Path
 
 import xxhash
@@ -15,6 +15,7 @@ from glassvec.synonyms import mesh, paper
 from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.pairs import Pair
 from glassvec.synonyms.user_labels import answers_in
+from glassvec.text.strings import Numbering, Strings
 
 log = logging.getLogger("glassvec")
 
@@ -41,8 +42,10 @@ def with_mesh(pairs: Iterable[Pair], census: Census, settings: ModelSettings) ->
     """In order of their terms. A pair that MeSH lists is of its kind, whatever it scored."""
     found = {pair[:2]: pair for pair in pairs}
     if settings.mesh:
-        spelled = set(compress(census.strings, (census.counts[:, SPELLED] > 0).tolist()))
-        for one, other in (line.split("\t") for line in settings.mesh):
+        listed, words = [line.split("\t") for line in settings.mesh], Numbering()
+        words.add(Strings.of(chain.from_iterable(listed)))
+        spelled = set(census.words[(words.find(census.words) >= 0) & (census.counts[:, SPELLED] > 0)].decoded())
+        for one, other in listed:
             if one in spelled and other in spelled:
                 found[one, other] = Pair(one, other, mesh.PROBABILITY, mesh.KIND)
     return sorted(found.values())

@@ -1,61 +1,76 @@
 """The pairs of terms that are worth scoring."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import chain, combinations
+from functools import cached_property
 
 import numpy as np
 
-from glassvec.arrays import Array, Arrays, from_lines, to_lines
+from glassvec.arrays import Array, Arrays
+from glassvec.synonyms.numbering import keys_of, numbering_of
+from glassvec.text.strings import Strings
 
 Terms = tuple[str, str]
 """A pair's two terms in order. Each is in lower case, with a space between its tokens."""
+Sides = tuple[Strings, Strings]
+"""Many pairs: one term of each, and the other."""
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Pair i is `words[first[i]]` and `words[second[i]]`. A "word" may be a phrase."""
+    """Pair i is `terms[first[i]]` and `terms[second[i]]`. Terms and pairs are in order of their text."""
 
-    words: list[str]
+    terms: Strings
     articles: Array
-    """For each word: the articles that hold exactly this spelling."""
+    """For each term: the articles that hold exactly this spelling."""
     first: Array
     second: Array
-
-    @classmethod
-    def of(cls, pairs: Iterable[Terms], articles: Mapping[str, int]) -> "Candidates":
-        """Words and pairs are put in order of their text."""
-        terms = list(chain.from_iterable(pairs))
-        words = sorted(set(terms))
-        places = {word: place for place, word in enumerate(words)}
-        sides = np.fromiter(map(places.__getitem__, terms), np.int32, len(terms)).reshape(-1, 2).T
-        first, second = np.ascontiguousarray(sides[:, np.lexsort(sides[::-1])])
-        return cls(words, np.array([articles[word] for word in words], np.int64), first, second)
 
     def __len__(self) -> int:
         return len(self.first)
 
-    def pairs(self) -> list[Terms]:
-        first, second = (map(self.words.__getitem__, side.tolist()) for side in (self.first, self.second))
-        return list(zip(first, second, strict=True))
+    @cached_property
+    def words(self) -> list[str]:
+        """The terms as a list."""
+        return self.terms.decoded()
+
+    @cached_property
+    def letters(self) -> Array:
+        """The length of each term."""
+        return np.fromiter(map(len, self.words), np.int64, len(self.words))
+
+    @property
+    def sides(self) -> Sides:
+        return self.terms[self.first], self.terms[self.second]
+
+    def pairs(self, rows: Array | slice = slice(None)) -> list[Terms]:
+        return list(zip(self.terms[self.first[rows]].decoded(), self.terms[self.second[rows]].decoded(), strict=True))
+
+    def rows_of(self, pairs: Sides) -> Array:
+        """Where each of these pairs is, whichever of its terms comes first, or -1."""
+        one, other = map(numbering_of(self.terms).find, pairs)
+        keys, wanted = keys_of(self.first, self.second), keys_of(np.minimum(one, other), np.maximum(one, other))
+        rows = np.searchsorted(keys, wanted)
+        return np.where((rows < len(keys)) & (np.append(keys, 0)[rows] == wanted), rows, -1)
+
+    def select(self, rows: Array) -> tuple["Candidates", Array]:
+        """These pairs alone, and the places that their terms have here."""
+        sides, is_used = np.stack([self.first[rows], self.second[rows]]), np.zeros(len(self.terms), bool)
+        is_used[sides] = True
+        used = np.flatnonzero(is_used)
+        return Candidates(self.terms[used], self.articles[used], *(is_used.cumsum(dtype=np.int32) - 1)[sides]), used
 
     def to_arrays(self) -> Arrays:
-        return vars(self) | {"words": from_lines(self.words)}
+        return {"terms": self.terms.lines(), "articles": self.articles, "first": self.first, "second": self.second}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Candidates":
-        return cls(to_lines(arrays["words"]), arrays["articles"], arrays["first"], arrays["second"])
+        return cls(Strings.from_lines(arrays["terms"]), arrays["articles"], arrays["first"], arrays["second"])
 
 
 def in_order(one: str, other: str) -> Terms:
     return (one, other) if one < other else (other, one)
 
 
-def pairs_within(keyed: Iterable[tuple[str, str]]) -> set[Terms]:
-    """Given keys with their terms, the pairs of terms that share a key."""
-    firsts: dict[str, str] = {}
-    groups: dict[str, set[str]] = {}
-    for key, term in keyed:
-        if (first := firsts.setdefault(key, term)) != term:
-            groups.setdefault(key, {first}).add(term)
-    return {pair for group in groups.values() for pair in combinations(sorted(group), 2)}
+def sides_of(pairs: Collection[Terms]) -> Sides:
+    return Strings.of([one for one, _ in pairs]), Strings.of([other for _, other in pairs])

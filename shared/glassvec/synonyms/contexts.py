@@ -10,13 +10,14 @@ import numpy as np
 import xxhash
 
 from glassvec.arrays import Array
-from glassvec.compiled import kernel
+from glassvec.compiled import LINE, kernel, prefetch
 from glassvec.model.vectors import Vectors
 from glassvec.model.vocabulary import TermSets
 
 WIDTH = 128
 UNIT = 127
 """The length of an article's context."""
+_AHEAD = 8
 
 
 def term_directions(terms: list[str], frequencies: Array, vectors: Vectors, articles: int) -> Array:
@@ -50,15 +51,18 @@ def _directions(starts: Array, ids: Array, weights: Array, slots: Array, frequen
 @kernel
 def _contexts(starts: Array, ids: Array, directions: Array) -> Array:
     contexts = np.zeros((len(starts) - 1, WIDTH), np.int8)
-    sums = np.empty(WIDTH, np.int32)
+    sums, width, flat = np.empty(WIDTH, np.int32), np.uint64(directions.shape[1]), directions.reshape(-1)
     for article in range(len(contexts)):
         if starts[article] == starts[article + 1]:
             continue
         sums[:] = 0
-        for term in ids[starts[article] : starts[article + 1]]:
-            direction = directions[term]
-            for place in range(len(direction)):
-                sums[place] += direction[place]
+        for at in range(starts[article], starts[article + 1]):
+            ahead = np.int64(ids[min(at + _AHEAD, len(ids) - 1)]) * WIDTH
+            for line in range(0, WIDTH + 1, 2 * LINE):
+                prefetch(flat, ahead + line)
+            term = ids[at]
+            for place in range(width):
+                sums[place] += directions[term, place]
         squares = np.int64(0)
         for place in range(WIDTH):
             squares += np.int64(sums[place]) * sums[place]

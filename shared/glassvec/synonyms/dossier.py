@@ -16,7 +16,7 @@ def dossier_of(kind: str, evidence: Evidence, measures: Arrays, scores: Array, p
     numbers = {name: values for name, values in measures.items() if values.dtype.kind != "U"}
     pairs = evidence.candidates
     arrays = {
-        "terms": from_lines(pairs.words),
+        "terms": pairs.terms.lines(),
         "pairs": np.stack([pairs.first, pairs.second]),
         "uses": evidence.uses.T.astype(np.uint32),
         "meetings": evidence.meetings.T.astype(np.uint32),

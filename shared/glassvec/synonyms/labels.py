@@ -3,9 +3,9 @@
 import csv
 from importlib.resources import files
 
-from glassvec.synonyms.candidates import Terms
+from glassvec.synonyms.candidates import Terms, sides_of
 from glassvec.synonyms.same_stem import stems_of
-from glassvec.synonyms.substitutes import substitution
+from glassvec.synonyms.substitutes import substitutions
 
 
 def shipped_labels(kind: str, part: str | None) -> dict[Terms, bool]:
@@ -27,4 +27,5 @@ def group_of(kind: str, pair: Terms) -> str:
     """The stem that puts a pair in a part, and in a fold. Phrases go by the words in which they differ."""
     if kind == "abbreviation":
         return min(pair, key=len).removesuffix("s")
-    return min(stems_of([term.replace(" ", "") for term in (substitution(pair) if kind == "multi-word" else pair)]))
+    terms = [side.decoded()[0] for side in substitutions(sides_of([pair]))] if kind == "multi-word" else pair
+    return min(stems_of([term.replace(" ", "") for term in terms]))

@@ -47,15 +47,17 @@ _DOUBTFUL = {
 
 def levelled(words: Iterable[str]) -> list[str]:
     """Without accents, hyphens and the usual differences of British spelling, which seldom part two words."""
-    return _apply(_USUAL, unicodedata.normalize("NFD", "\n".join(words)).translate(_GREEK))
+    plain = (word if word.isascii() else unicodedata.normalize("NFD", word).translate(_GREEK) for word in words)
+    return _apply(_USUAL, plain)
 
 
 def levelled_further(words: Iterable[str]) -> list[str]:
     """Levelled words, without the differences that often do part two words, as in `liter` and `litter`."""
-    return _apply(_DOUBTFUL, "\n".join(words))
+    return _apply(_DOUBTFUL, words)
 
 
-def _apply(rules: Mapping[str, str], lines: str) -> list[str]:
+def _apply(rules: Mapping[str, str], words: Iterable[str]) -> list[str]:
+    lines = "\n".join([*words, ""])
     for pattern, replacement in rules.items():
         lines = re.sub(pattern, replacement, lines, flags=re.MULTILINE)
-    return lines.split("\n")
+    return lines.split("\n")[:-1]

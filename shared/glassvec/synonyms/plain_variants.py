@@ -10,9 +10,10 @@ import numpy as np
 from glassvec.arrays import Array, Arrays
 from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.forms import BEFORE_A_NOUN
-from glassvec.synonyms.inflection import Endings, as_endings, inflected
-from glassvec.synonyms.numbering import numbered
+from glassvec.synonyms.inflection import Endings, Roots, as_endings
+from glassvec.synonyms.numbering import keys_of
 from glassvec.synonyms.survey import Survey
+from glassvec.text.strings import Numbering
 
 _SHORTEST = 4
 _PLURALS = as_endings(
@@ -31,21 +32,23 @@ _LATIN, _LEAST_AS_A_NOUN = as_endings("a:ae um:a us:era us:ora"), 0.1
 def are_plain(evidence: Evidence, measures: Arrays, survey: Survey) -> Array:
     """For each pair: whether it is one."""
     pairs = evidence.candidates
-    words, terms = pairs.words, pairs.pairs()
+    words, roots, keys = pairs.words, Roots(pairs.terms), keys_of(pairs.first, pairs.second)
 
     def by(endings: Endings) -> Array:
-        found = set(inflected(words, endings))
-        return np.array([pair in found for pair in terms])
+        return np.isin(keys, keys_of(*np.sort(roots.pairs(endings), axis=0)))
 
     def sides(by_word: Sequence[int] | Array) -> Array:
         return np.asarray(np.take(by_word, [pairs.first, pairs.second]))
 
-    letters = sides(list(map(len, words))).min(axis=0)
+    letters = sides(pairs.letters).min(axis=0)
     is_ordinary = measures["lesser share in lower case"] > 0.5
     as_a_noun = evidence.neighbours[:, 0, BEFORE_A_NOUN].sum(axis=1) / np.maximum(evidence.sampled, 1)
     is_latin = by(_LATIN) & (sides(as_a_noun).min(axis=0) >= _LEAST_AS_A_NOUN) & (letters > _SHORTEST)
     is_genus = by(_GENERA) & (letters >= _SHORTEST_GENUS)
-    is_spelling = np.equal(*sides(numbered(survey.spellings.get(word, word) for word in words)))
+    spellings, known = Numbering(), survey.numbers.find(pairs.terms)
+    spelled = spellings.add(pairs.terms)
+    spelled[known >= 0] = spellings.add(survey.spellings[known[known >= 0]])
+    is_spelling = np.equal(*sides(spelled))
     has_marks = sides([not (word.isascii() and word.isalpha()) for word in words]).any(axis=0)
     is_regular = ((measures["plural"] > 0) | is_spelling) & (letters >= _SHORTEST)
     is_irregular = by(_PLURALS) & (letters >= _SHORTEST - 1) | is_latin

@@ -4,13 +4,15 @@ import pytest
 
 from glassvec.refresh.synonyms import describe_candidates
 from glassvec.refresh.synonyms_scan import take_survey
-from glassvec.synonyms.kinds import propose
+from glassvec.synonyms.kinds import KINDS as EVERY_KIND
+from glassvec.synonyms.proposal import propose
 from glassvec.synonyms.scorer import CLASS
 from tests.support.synonyms import prepared, titled
 
 
-def proposed(*titles):
-    return propose(take_survey(*prepared([titled(*titles)], min_articles=1)))
+def proposed(*titles, floor=1):
+    proposal = propose(take_survey(*prepared([titled(*titles)], min_articles=floor)))
+    return {pair: kind for kind in EVERY_KIND for pair in proposal.candidates.pairs(proposal.are_of([kind]))}
 
 
 KINDS = {
@@ -48,11 +50,10 @@ def test_which_candidates_are_synonyms_by_their_form(is_plain, pairs):
 
 
 def test_the_papers_candidates_need_five_characters_and_five_articles():
-    titles = titled(*["cell cells Tumors"] * 5, *["tumor graft"] * 5, *["grafts grafts"] * 4)
+    titles = *["cell cells Tumors"] * 5, *["tumor graft"] * 5, *["grafts grafts"] * 4
 
     def same_stem(floor):
-        kinds = propose(take_survey(*prepared([titles], min_articles=floor)))
-        return {pair for pair, kind in kinds.items() if kind == "same-stem"}
+        return {pair for pair, kind in proposed(*titles, floor=floor).items() if kind == "same-stem"}
 
     assert same_stem(5) == {("tumor", "tumors")}
     assert same_stem(4) == {("graft", "grafts"), ("tumor", "tumors")}

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 
 import numpy as np
 import orjson
@@ -13,7 +14,7 @@ from glassvec.errors import GlassvecError
 from glassvec.model import folder
 from glassvec.model.settings import ModelSettings
 from glassvec.model.stored import DOSSIER
-from glassvec.records.record import NO_PMID
+from glassvec.records.record import NO_PMID, Record
 from glassvec.refresh import synonyms_scan
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.matrix import update_matrix
@@ -128,6 +129,22 @@ def test_a_bounded_kind_sees_the_surveyed_articles_alone_and_the_others_see_all(
         np.testing.assert_equal(bounded[kind], half[kind])
     for kind in ("same-stem", "spelling", "same-root"):
         np.testing.assert_equal(bounded[kind], whole[kind])
+
+
+def test_past_the_scans_bound_the_other_kinds_see_a_sample_too_and_the_floor_rises(monkeypatch):
+    records = articles() + [Record(2000 + n, "A splint, or splints") for n in range(6)]
+    lots = lots_of(Segment.from_records(records, range(len(records)), 0))
+    whole = {d.kind: d for d in describe_candidates(*prepared([records]))}
+    half = {d.kind: d for d in describe_candidates(*prepared([list(compress(records, lots < LOTS // 2))]))}
+    monkeypatch.setattr(synonyms_scan, "SURVEYED", len(records) // 4)
+    monkeypatch.setattr(synonyms_scan, "SCANNED", len(records) // 2)
+    bounded = {d.kind: d for d in describe_candidates(*prepared([records]))}
+    for kind in ("same-stem", "spelling", "same-root"):
+        one, other = (vars(d[kind].evidence) | {"candidates": d[kind].pairs} for d in (bounded, half))
+        np.testing.assert_equal(*([sums[name] for name in ("candidates", "uses", "meetings")] for sums in (one, other)))
+        assert one["articles"] == len(records) // 2
+    assert ("splint", "splints") in whole["same-stem"].pairs
+    assert "splint" not in synonyms_scan.take_survey(*prepared([records])).words
 
 
 def test_past_the_bound_the_scores_of_phrases_are_lowered_and_those_of_words_with_one_stem_are_not(monkeypatch):
