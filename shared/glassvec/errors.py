@@ -18,3 +18,7 @@ class UnknownTerm(GlassvecError):
 
 class NoKnownTerms(GlassvecError):
     """A text gets no vector, because the model knows none of its words."""
+
+
+class LeftOut(UserWarning):
+    """A phrase is no term, and a number or letter of it is in none of the terms that stand for it."""

@@ -37,6 +37,11 @@ class Terms(Answer):
     terms: list[Term]
 
 
+class Meant(Terms):
+    left_out: list[str]
+    """The numbers and single letters that were typed and are in none of `terms`. They count for nothing."""
+
+
 class Neighbour(Shape):
     term: str
     score: float
@@ -44,7 +49,7 @@ class Neighbour(Shape):
     """The share of the other terms that score lower, in percent."""
 
 
-class Related(Terms):
+class Related(Meant):
     related: dict[Metric, list[Neighbour]]
 
 
@@ -57,6 +62,8 @@ class Score(Shape):
 class Scores(Answer):
     a: list[Term]
     b: list[Term]
+    left_out: list[str]
+    """The numbers and single letters that were typed and are in none of their side's terms."""
     scores: dict[Metric, Score]
 
 

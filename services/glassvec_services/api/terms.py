@@ -19,10 +19,11 @@ Basic = Annotated[bool, Query(description="Ask the basic model, which has words 
 Top = Annotated[int, Query(ge=1, le=300)]
 
 
-@router.get("/term", response_model=shapes.Terms)
+@router.get("/term", response_model=shapes.Meant)
 def term(served: Current, q: Typed, basic: Basic = False) -> Any:
     """The term that was meant, or the parts of a phrase that is no term."""
-    return {"model": served.number, "terms": served.model.term(q, basic=basic)}
+    terms = [term._asdict() for term in served.model.term(q, basic=basic)]
+    return {"model": served.number, "terms": terms, "left_out": served.model.left_out(q, basic=basic)}
 
 
 @router.get("/complete", response_model=shapes.Terms)
@@ -40,26 +41,31 @@ def related(
     basic: Basic = False,
 ) -> Response:
     """The nearest terms by each metric."""
-    model, metrics = served.model, dict.fromkeys(metric or get_args(Metric))
-    terms = [term._asdict() for term in model.term(q, basic=basic)]
+    terms, metrics = served.model.terms(basic=basic), dict.fromkeys(metric or get_args(Metric))
+    query = terms.lookup.find(q)
     nearest = {
-        name: [{"term": t, "score": s, "percentile": p} for t, s, p in model.related(q, name, top, basic=basic)]
+        name: [{"term": t, "score": s, "percentile": p} for t, s, p in terms.related(query, name, top)]
         for name in metrics
     }
     # Validating 1,500 neighbours would take as long as finding them.
-    body = orjson.dumps({"model": served.number, "terms": terms, "related": nearest})
-    return Response(body, media_type="application/json")
+    return Response(orjson.dumps(term(served, q, basic) | {"related": nearest}), media_type="application/json")
 
 
 @router.get("/score", response_model=shapes.Scores)
 def score(served: Current, a: Typed, b: Typed, basic: Basic = False) -> Any:
     """How alike two terms are, by every metric."""
-    model, scores = served.model, {}
-    terms = {"a": model.term(a, basic=basic), "b": model.term(b, basic=basic)}
+    terms, scores = served.model.terms(basic=basic), {}
+    one, other = terms.lookup.find(a), terms.lookup.find(b)
     for metric in get_args(Metric):
-        value = model.score(a, b, metric, basic=basic) or 0
-        scores[metric] = {"score": value, "percentile": model.percentile(a, value, metric, basic=basic)}
-    return {"model": served.number, **terms, "scores": scores}
+        value = terms.score(one, other, metric)
+        scores[metric] = {"score": value, "percentile": terms.percentile(one, metric, value)}
+    return {
+        "model": served.number,
+        "a": list(map(terms.lookup.describe, one)),
+        "b": list(map(terms.lookup.describe, other)),
+        "left_out": terms.lookup.left_out(a) + terms.lookup.left_out(b),
+        "scores": scores,
+    }
 
 
 @router.get("/synonyms", response_model=shapes.Synonyms)

@@ -1,7 +1,6 @@
 """The commands that measure how alike terms are."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +16,6 @@ from glassvec_services.cli.terminal import say, write_lines
 
 if TYPE_CHECKING:
     from glassvec.model.stored import StoredModel
-    from glassvec.query.lookup import Term
     from glassvec.query.terms import Neighbour, Terms
     from glassvec.query.word2vec import Word2Vec
 
@@ -55,18 +53,18 @@ def related(
 
     _check_file(metric, word_vectors)
 
-    def ask(stored: "StoredModel") -> tuple[list["Term"], list[str], list["Neighbour"]]:
-        asked = Model(stored)
-        terms = asked.terms(basic=basic)
+    def ask(stored: "StoredModel") -> tuple[list[str], list[str], list["Neighbour"]]:
+        terms = Model(stored).terms(basic=basic)
         if metric == "word2vec":
             return [], [], _word2vec(word_vectors, [typed], terms).related(typed, top)
-        parts = asked.term(typed, basic=basic)
-        return parts, terms.lookup.left_out(typed), asked.related(typed, metric, top, basic=basic)
+        query = terms.lookup.find(typed)
+        parts = [terms.vocabulary.terms[part] for part in query]
+        return parts, terms.lookup.left_out(typed), terms.related(query, metric, top)
 
     parts, left_out, neighbours = with_model(model, servers, ask)
     if len(parts) > 1 or left_out:
         without = f", without the {' and '.join(left_out)}" if left_out else ""
-        say(f"{typed!r} is no term, so it is composed of {' + '.join(part.term for part in parts)}{without}.")
+        say(f"{typed!r} is no term, so it is composed of {' + '.join(parts)}{without}.")
     if not neighbours:
         say(f"No term is near {typed!r} by this metric.")
     elif json:
@@ -106,24 +104,19 @@ def score(
     shortened: list[str] = []
 
     def added_cells(stored: "StoredModel | None") -> list[list[str]]:
-        percentile: Callable[[str, float], float]
-        if stored and metric != "word2vec":
-            asked = Model(stored)
-            if percentiles and metric not in ("network", "direct"):
-                asked.terms(basic=basic).similarity.index()
-            values = asked.terms(basic=basic).score_all(table.pairs, metric)
-            scored = (pair for pair, value in zip(table.pairs, values, strict=True) if value is not None)
-            shortened[:] = filter(asked.terms(basic=basic).lookup.left_out, dict.fromkeys(chain.from_iterable(scored)))
-            percentile = partial(asked.percentile, metric=metric, basic=basic)
+        terms = Model(stored).terms(basic=basic) if stored else None
+        if terms and metric != "word2vec":
+            scored = _scored(table.pairs, values := terms.score_all(table.pairs, metric))
+            typed = dict.fromkeys(chain.from_iterable(pair for pair, _ in scored))
+            shortened[:] = filter(terms.lookup.left_out, typed)
+            ranks = iter(terms.percentiles([(one, value) for (one, _), value in scored], metric) if percentiles else ())
         else:
-            terms = Model(stored).terms(basic=basic) if stored else None
             word2vec = _word2vec(word_vectors, chain.from_iterable(table.pairs), terms)
-            values, percentile = [word2vec.score(*pair) for pair in table.pairs], word2vec.percentile
+            scored = _scored(table.pairs, values := [word2vec.score(*pair) for pair in table.pairs])
+            ranks = (word2vec.percentile(one, value) for (one, _), value in scored)
         return [
-            [""] * (1 + percentiles)
-            if value is None
-            else [*([str(percentile(one, value))] if percentiles else []), str(value)]
-            for (one, _), value in zip(table.pairs, values, strict=True)
+            [""] * (1 + percentiles) if value is None else [*([str(next(ranks))] if percentiles else []), str(value)]
+            for value in values
         ]
 
     needs_model = metric != "word2vec" or percentiles
@@ -134,6 +127,10 @@ def score(
     if shortened:
         examples = ", ".join(map(repr, shortened[:5])) + f" and {len(shortened) - 5:,} more" * (len(shortened) > 5)
         say(f"These are no terms, and were scored without their number or letter: {examples}.")
+
+
+def _scored(pairs: list[tuple[str, str]], values: list[float | None]) -> list[tuple[tuple[str, str], float]]:
+    return [(pair, value) for pair, value in zip(pairs, values, strict=True) if value is not None]
 
 
 def _check_file(metric: FileMetric, file: Path | None) -> None:

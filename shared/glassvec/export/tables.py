@@ -37,7 +37,8 @@ def write_tsv(out: BinaryIO, table: Table) -> int:
     out.write(("\t".join(table.schema.names) + "\n").encode())
     for piece in filter(len, table.pieces):
         cells = [_cells(column.combine_chunks()).fill_null("") for column in piece.columns]
-        out.write(("\n".join(pc.binary_join_element_wise(*cells, "\t").to_pylist()) + "\n").encode())
+        lines = pa.ListArray.from_arrays([0, len(piece)], pc.binary_join_element_wise(*cells, "\t"))
+        out.writelines([pc.binary_join(lines, "\n")[0].as_buffer(), b"\n"])
         rows += len(piece)
     return rows
 
@@ -59,7 +60,9 @@ def _cells(column: pa.Array) -> pa.Array:
     if pa.types.is_list(column.type):
         items = column.values
         if pa.types.is_string(items.type):
-            items = _between('"', pc.replace_substring_regex(_one_line(items), r'["\\]', r"\\\0"), '"')
+            coded = items.dictionary_encode()  # Terms repeat, so each is escaped once.
+            escaped = pc.replace_substring_regex(_one_line(coded.dictionary), r'["\\]', r"\\\0")
+            items = _between('"', escaped, '"').take(coded.indices)
         return _between("[", pc.binary_join(pa.ListArray.from_arrays(column.offsets, items.cast("string")), ","), "]")
     if pa.types.is_string(column.type):
         return pc.replace_substring_regex(_one_line(column), r'^ *[-=+@"]', r"'\0")

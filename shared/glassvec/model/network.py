@@ -12,9 +12,10 @@ import Stemmer
 from scipy.sparse import csr_array, diags_array, eye_array, vstack
 
 from glassvec.arrays import Array, indexes_of, starts_of
-from glassvec.compiled import inlined, kernel
+from glassvec.compiled import LINE, inlined, kernel, prefetch
 from glassvec.model.vectors import SCALE, Vectors
 from glassvec.model.vocabulary import Vocabulary
+from glassvec.parallel import THREADS, in_threads
 
 POWER = 3
 """Of a link's weight, so that a few strong links outweigh many weak ones."""
@@ -26,6 +27,7 @@ STRONGEST = 20
 """How many links are followed in each of two steps."""
 RARITY = 1.5
 """The power of the idf with which the parts of a phrase count."""
+_ROWS_AHEAD, _ENTRIES_AHEAD = 3, 256
 
 _Rows = tuple[Array, Array, Array]
 _Model = tuple[Vectors, Array]
@@ -52,8 +54,9 @@ class Network:
     def with_all(self, query: list[int]) -> Array:
         """The score with every term, by id. Surroundings are linear in the parts, so no other term's are made."""
         ours = self._surroundings(query)
-        first = _reached(_rows(self._links), ours) * self._scales  # The links are symmetric.
-        second = _reached(self._backwards, _reached(self._backwards, ours))
+        reached = np.flatnonzero(ours > 0)
+        first = _spread(_rows(self._links), ours, reached) * self._scales  # The links are symmetric.
+        second = _times(_rows(self._strongest), _spread(self._backwards, ours, reached))
         return np.asarray(self._parts @ (OWN * ours + first + SECOND_STEP * second) / self._lengths)
 
     def _surroundings(self, query: list[int]) -> Array:
@@ -73,7 +76,8 @@ class Network:
 
     @cached_property
     def _lengths(self) -> Array:
-        return _all_lengths(*self._arrays)
+        parts = np.array_split(np.arange(len(self._scales)), 8 * THREADS)
+        return np.concatenate(list(in_threads(lambda terms: _lengths_of(terms, *self._arrays), parts)))
 
 
 def _matrix(vectors: Vectors, size: int) -> csr_array:
@@ -159,25 +163,43 @@ def _gather(
 
 
 @kernel
-def _all_lengths(parts: _Rows, links: _Rows, scales: Array, strongest: _Rows) -> Array:
-    size = len(scales)
-    squares, sums, touched = np.zeros(size), np.zeros(size), np.empty(size + 1, np.uint32)
-    for term in range(size):
-        for other in touched[: _gather(np.full(1, term), parts, links, scales, strongest, sums, touched)]:
-            squares[term] += sums[other] ** 2
+def _lengths_of(terms: Array, parts: _Rows, links: _Rows, scales: Array, strongest: _Rows) -> Array:
+    squares, sums, touched = np.zeros(len(terms)), np.zeros(len(scales)), np.empty(len(scales) + 1, np.uint32)
+    for place in range(len(terms)):
+        square = 0.0
+        for other in touched[: _gather(terms[place : place + 1], parts, links, scales, strongest, sums, touched)]:
+            square += sums[other] ** 2
             sums[other] = 0
+        squares[place] = square
     return np.sqrt(squares)
 
 
 @kernel
-def _reached(matrix: _Rows, vector: Array) -> Array:
-    """`vector @ matrix`, which reads only the rows where the vector is not 0."""
+def _spread(matrix: _Rows, vector: Array, rows: Array) -> Array:
+    """`vector @ matrix`, given the rows where the vector is not 0."""
     starts, ids, weights = matrix
     sums = np.zeros(len(vector))
-    for row in np.flatnonzero(vector):
+    for place, row in enumerate(rows):
+        soon = rows[min(place + _ROWS_AHEAD, len(rows) - 1)]
+        for ahead in range(starts[soon], min(starts[soon + 1], starts[soon] + _ENTRIES_AHEAD), LINE):
+            prefetch(ids, ahead)
+            prefetch(weights, ahead)
         weight = vector[row]
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             sums[np.uint32(ids[at])] += weight * weights[at]
+    return sums
+
+
+@kernel
+def _times(matrix: _Rows, vector: Array) -> Array:
+    """`matrix @ vector`, for which SciPy would first copy the weights to double precision."""
+    starts, ids, weights = matrix
+    sums = np.empty(len(starts) - 1)
+    for row in range(len(sums)):
+        total = 0.0
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total += vector[np.uint32(ids[at])] * weights[at]
+        sums[row] = total
     return sums
 
 

@@ -12,6 +12,8 @@ from glassvec.model.vocabulary import Vocabulary
 
 VectorMetric = Literal["cosine", "weighted", "shared"]
 _WEIGHTED, _SHARED = map(get_args(VectorMetric).index, ["weighted", "shared"])
+_WORTH_AN_INDEX = 150_000_000
+"""Scanning this many dimensions takes about as long as making the index and loading its kernel."""
 
 
 class Sparse(NamedTuple):
@@ -38,9 +40,10 @@ class Similarity:
     def __init__(self, vocabulary: Vocabulary, vectors: Vectors) -> None:
         self._vocabulary, self._vectors = vocabulary, vectors
         self._by_dimension: Vectors | None = None
+        self._scanned = 0
 
     def index(self) -> None:
-        """List each dimension's terms. That takes about as long as five calls of `with_all`, and makes them quick."""
+        """List each dimension's terms, which makes `with_all` quick. It does this itself once it has been used much."""
         from scipy.sparse import csr_array
 
         starts, ids, weights = self._vectors
@@ -59,18 +62,22 @@ class Similarity:
             return np.asarray(self._words[overlap.ids] * np.minimum(overlap.ours, overlap.theirs))
         return np.ones(len(overlap.ids)) if metric == "shared" else np.asarray(overlap.ours * overlap.theirs)
 
-    def between(self, one: Sparse, other: Sparse, metric: VectorMetric) -> float:
-        total = self.shares(Overlap.of(one, other), metric).sum()
+    def between(self, one: Sparse, other: Sparse, metric: VectorMetric, overlap: Overlap | None = None) -> float:
+        """Give their overlap if it is at hand: finding it is most of the work."""
+        total = self.shares(overlap or Overlap.of(one, other), metric).sum()
         if metric == "cosine" and total:
             total /= np.linalg.norm(one.weights) * np.linalg.norm(other.weights)
         return float(total)
 
     def with_all(self, query: Sparse, metric: VectorMetric) -> Array:
         """The score with every term, by id."""
+        if not self._by_dimension and self._scanned > _WORTH_AN_INDEX:
+            self.index()
         if self._by_dimension:
             own = Sparse(query.ids.astype(np.int64), query.weights.astype(float))
             totals = _totals(*self._by_dimension, own, self._words, get_args(VectorMetric).index(metric))
         else:
+            self._scanned += len(self._vectors.ids)
             terms, overlap = self._overlaps(query)
             totals = np.bincount(terms, self.shares(overlap, metric), len(self._vocabulary)).astype(float, copy=False)
         if metric == "cosine" and len(query.ids):

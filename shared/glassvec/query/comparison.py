@@ -6,10 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from glassvec.arrays import Array
-from glassvec.model.similarity import Overlap, Similarity, Sparse
+from glassvec.model.similarity import Overlap, Similarity, Sparse, VectorMetric
 from glassvec.model.vectors import Vectors
-
-_DECIMALS = 4
+from glassvec.query.terms import DECIMALS
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,16 +43,21 @@ class Comparison:
     rare_terms: list[str]
 
 
-def both(vectors: Vectors) -> list[Sparse]:
-    spans = pairwise(vectors.starts.tolist())
-    return [Sparse(vectors.ids[first:end], vectors.weights[first:end].astype(float)) for first, end in spans]
+class TwoVectors:
+    def __init__(self, vectors: Vectors, similarity: Similarity) -> None:
+        spans = (slice(*span) for span in pairwise(vectors.starts.tolist()))
+        self._one, self._other = (Sparse(vectors.ids[span], vectors.weights[span].astype(float)) for span in spans)
+        self.overlap, self._similarity = Overlap.of(self._one, self._other), similarity
 
+    def score(self, metric: VectorMetric) -> float:
+        return round(self._similarity.between(self._one, self._other, metric, self.overlap), DECIMALS)
 
-def explained(
-    similarity: Similarity, names: Array, one: Sparse, other: Sparse, *, weighted: bool = False
-) -> list[Dimension]:
-    """The shared dimensions, the largest share first."""
-    overlap = Overlap.of(one, other)
-    shares = similarity.shares(overlap, "weighted" if weighted else "cosine")
-    columns = (np.round(values, _DECIMALS + 2).tolist() for values in (overlap.ours, overlap.theirs, shares))
-    return sorted(map(Dimension, names[overlap.ids], *columns), key=lambda found: (-found.share, found.term))
+    def dot(self) -> float:
+        return round(float(self.overlap.ours @ self.overlap.theirs), DECIMALS)
+
+    def explained(self, names: Array, metric: VectorMetric) -> list[Dimension]:
+        """The shared dimensions, the largest share first."""
+        ids, *weights = self.overlap
+        shares = self._similarity.shares(self.overlap, metric)
+        columns = (np.round(values, DECIMALS + 2).tolist() for values in (*weights, shares))
+        return sorted(map(Dimension, names[ids], *columns), key=lambda found: (-found.share, found.term))

@@ -10,12 +10,13 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from glassvec.arrays import Array, indexes_of, starts_of
 from glassvec.embedding import vectors_of
 from glassvec.model.model import TermModel
 from glassvec.query.model import Model
+from glassvec.query.terms import DECIMALS
 from glassvec.query.texts import Article, as_article
 from glassvec.text.places import Span, places_of
 from glassvec.text.texts import Texts, tokenize
@@ -24,7 +25,6 @@ NamedKind = Literal["implicit", "search"]
 MOST_SOURCES = 40
 """Of one dimension: the strongest."""
 _LONGEST_PHRASE = 3
-_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,8 @@ def highlights(model: Model, text: str | Article, kind: NamedKind = "search") ->
     parts = csr_array((alone.weights, alone.ids, alone.starts), (len(runs), len(terms.vocabulary)))[:, whole.ids]
     if kind == "search":
         parts = parts.multiply((parts @ whole.weights)[:, None])
-    parts = parts.tocsc()
-    columns = (_sources(parts.indices[first:end], parts.data[first:end]) for first, end in pairwise(parts.indptr))
-    return Highlights(*article, _words(article, texts, runs), dict(zip(terms.names[whole.ids], columns, strict=True)))
+    dimensions = dict(zip(terms.names[whole.ids], _sources(parts.tocsc()), strict=True))
+    return Highlights(*article, _words(article, texts, runs), dimensions)
 
 
 def _runs(model: TermModel, texts: Texts) -> dict[str, list[Span]]:
@@ -95,10 +94,14 @@ def _as_titles(texts: Texts, firsts: Array, ends: Array) -> Texts:
     return Texts(texts.distinct, tokens, np.repeat(starts, 2)[1:])
 
 
-def _sources(words: Array, amounts: Array) -> list[Source]:
-    order = np.lexsort((words, -amounts))[:MOST_SOURCES]
-    shares = (amounts[order] / amounts.sum(dtype=float)).astype(float).round(_DECIMALS)
-    return list(map(Source, words[order].tolist(), shares.tolist()))
+def _sources(amounts: csc_array) -> list[list[Source]]:
+    """Of each dimension, from a row for each word and a column for each dimension."""
+    sizes = np.diff(amounts.indptr)
+    dimensions, kept = np.repeat(np.arange(len(sizes)), sizes), np.minimum(sizes, MOST_SOURCES)
+    order = np.lexsort((amounts.indices, -amounts.data, dimensions))[indexes_of(amounts.indptr[:-1], kept)]
+    shares = amounts.data[order] / np.bincount(dimensions, amounts.data)[dimensions[order]]
+    sources = list(map(Source, amounts.indices[order].tolist(), shares.round(DECIMALS).tolist()))
+    return [sources[first:end] for first, end in pairwise(starts_of(kept).tolist())]
 
 
 def _words(article: Article, texts: Texts, runs: dict[str, list[Span]]) -> list[Word]:

@@ -1,6 +1,7 @@
 """The model that a program loads and asks."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,18 +13,17 @@ import numpy as np
 
 from glassvec.arrays import Array
 from glassvec.embedding import Source, vectors_of
-from glassvec.errors import GlassvecError, NoKnownTerms
+from glassvec.errors import GlassvecError, LeftOut, NoKnownTerms
 from glassvec.judging.refusals import load_labelled
 from glassvec.messages import VECTOR_KINDS, VectorKind
-from glassvec.model.similarity import Overlap
 from glassvec.model.stored import COMMON_TERMS, StoredModel
 from glassvec.model.vectors import Vectors
 from glassvec.query import overlaps
 from glassvec.query.common_string import longest_common_string
-from glassvec.query.comparison import Comparison, both, explained
+from glassvec.query.comparison import Comparison, TwoVectors
 from glassvec.query.lookup import Term
 from glassvec.query.names import DEFAULT_METRIC, Metric
-from glassvec.query.terms import Neighbour, Terms
+from glassvec.query.terms import DECIMALS, Neighbour, Terms
 from glassvec.query.texts import Article, as_article
 from glassvec.synonyms.pairs import Pair
 from glassvec.text.lexicon import meanings_of
@@ -32,7 +32,6 @@ from glassvec.training.pvtopic import PvTopic
 from glassvec.vector import Vector
 
 _BATCH = 2000
-_DECIMALS = 4
 
 
 class Model:
@@ -81,24 +80,35 @@ class Model:
         lookup = self.terms(basic=basic).lookup
         return [lookup.describe(term) for term in lookup.find(text)]
 
+    def left_out(self, text: str, *, basic: bool = False) -> list[str]:
+        """The numbers and single letters of a phrase that are in none of its parts, and so count for nothing."""
+        return self.terms(basic=basic).lookup.left_out(text)
+
     def complete(self, prefix: str, top: int = 10, *, basic: bool = False) -> list[Term]:
         return self.terms(basic=basic).lookup.complete(prefix, top)
 
     def related(self, term: str, metric: Metric = "cosine", top: int = 20, *, basic: bool = False) -> list[Neighbour]:
         """The nearest terms. Raises `UnknownTerm`, with suggestions."""
         terms = self.terms(basic=basic)
-        return terms.related(terms.lookup.find(term), metric, top)
+        query = terms.lookup.find(term)
+        _warn_of_left_out(terms, term)
+        return terms.related(query, metric, top)
 
     def score(self, one: str, other: str, metric: Metric = DEFAULT_METRIC, *, basic: bool = False) -> float | None:
         """How alike two terms are, or None if either is unknown."""
         terms = self.terms(basic=basic)
         first, second = terms.lookup.parts(one), terms.lookup.parts(other)
-        return terms.score(first, second, metric) if first and second else None
+        if not (first and second):
+            return None
+        _warn_of_left_out(terms, one, other)
+        return terms.score(first, second, metric)
 
     def percentile(self, term: str, score: float, metric: Metric = DEFAULT_METRIC, *, basic: bool = False) -> float:
         """The share of all other terms whose score with this one is lower, in percent."""
         terms = self.terms(basic=basic)
-        return terms.percentile(terms.lookup.find(term), metric, score)
+        query = terms.lookup.find(term)
+        _warn_of_left_out(terms, term)
+        return terms.percentile(query, metric, score)
 
     def synonyms(self, term: str | None = None) -> list[Pair]:
         """All pairs, or those that hold the term, likeliest first."""
@@ -122,7 +132,7 @@ class Model:
                 names, origin = ids.astype(str), (self.pvtopic.name, self.pvtopic.name)
             else:
                 names, origin = model.names[ids], (model.number, model.space)
-            columns = ids.tolist(), names.tolist(), weights.astype(float).round(_DECIMALS + 2).tolist()
+            columns = ids.tolist(), names.tolist(), weights.astype(float).round(DECIMALS + 2).tolist()
             for first, end in pairwise(starts.tolist()):
                 ours, terms, values = (column[first:end] for column in columns)
                 yield Vector(ours, terms, values, *origin) if ours else None
@@ -132,23 +142,22 @@ class Model:
         model, similarity, articles = self.stored.model, self._main.similarity, [as_article(one), as_article(other)]
         texts = tokenize(articles)
         meanings = meanings_of(texts, model.settings.stopwords)
-        search, implicit = both(self._vectors(texts, "search")), both(self._vectors(texts, "implicit"))
-        shared = explained(similarity, model.names, *implicit, weighted=True)
+        search = TwoVectors(self._vectors(texts, "search"), similarity)
+        implicit = TwoVectors(self._vectors(texts, "implicit"), similarity)
         title_words = overlaps.shared_title_words(texts, meanings)
         rare = overlaps.shared_rare_terms(texts, meanings, self._common, 1 if model.settings.basic else 3)
         string = longest_common_string(*(" ".join(" ".join(a).lower().split()) for a in articles))
-        dense = self.pvtopic and Overlap.of(*both(self._vectors(texts, "pvtopic")))
         return Comparison(
-            search=round(similarity.between(search[0], search[1], "cosine"), _DECIMALS),
-            implicit_shared=len(shared),
-            implicit_weighted=round(similarity.between(implicit[0], implicit[1], "weighted"), _DECIMALS),
-            implicit_cosine=round(similarity.between(implicit[0], implicit[1], "cosine"), _DECIMALS),
+            search=search.score("cosine"),
+            implicit_shared=len(implicit.overlap.ids),
+            implicit_weighted=implicit.score("weighted"),
+            implicit_cosine=implicit.score("cosine"),
             shared_title_words=len(title_words),
             longest_common_string=len(string),
             shared_rare_terms=sum(term.count(" ") + 1 for term in rare),
-            pvtopic=round(float(dense.ours @ dense.theirs), _DECIMALS) if dense else None,
-            search_terms=explained(similarity, model.names, *search),
-            implicit_terms=shared,
+            pvtopic=TwoVectors(self._vectors(texts, "pvtopic"), similarity).dot() if self.pvtopic else None,
+            search_terms=search.explained(model.names, "cosine"),
+            implicit_terms=implicit.explained(model.names, "weighted"),
             title_words=title_words,
             common_string=string,
             rare_terms=rare,
@@ -185,3 +194,9 @@ class Model:
             partners[pair.term1].append(pair)
             partners[pair.term2].append(pair)
         return partners
+
+
+def _warn_of_left_out(terms: Terms, *typed: str) -> None:
+    for text in typed:
+        if loose := terms.lookup.left_out(text):
+            warnings.warn(f"{text!r} is no term, and counts without the {' and '.join(loose)}.", LeftOut, stacklevel=3)

@@ -8,13 +8,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from glassvec import batch
+from glassvec.arrays import Array
+from glassvec.compiled import kernel
 from glassvec.embedding import vectors_of
 from glassvec.errors import GlassvecError
 from glassvec.model.model import TermModel
 from glassvec.model.settings import ModelSettings
 from glassvec.model.similarity import Overlap, Sparse
 from glassvec.model.vectors import Vectors
+from glassvec.parallel import in_threads
 from glassvec.progress import Progress, silent
+from glassvec.query.terms import DECIMALS
 from glassvec.records.order import highest_versions
 from glassvec.records.record import Record
 
@@ -22,7 +26,7 @@ MOST_RECORDS = 10_000
 """Every two are compared. PubMed saves no more in one file."""
 _OWN_MODEL = ModelSettings(synonyms=False, min_articles=2)
 """A word that only two articles hold says most about those two."""
-_ROWS_AT_ONCE, _TERMS, _DECIMALS = 256, 5, 4
+_ROWS_AT_ONCE, _TERMS = 64, 5
 
 
 class Alike(NamedTuple):
@@ -60,21 +64,39 @@ class Collection:
         ]
 
     def _nearest(self, top: int) -> Iterator[tuple[int, int, float]]:
-        turned = self._vectors.T.tocsr()
-        with self._progress("compare", len(self.articles)) as advance:
-            for first in range(0, len(self.articles), _ROWS_AT_ONCE):
-                block = (self._vectors[first : first + _ROWS_AT_ONCE] @ turned).toarray().astype(float)
-                for one, scores in enumerate(block.round(_DECIMALS), first):
-                    scores[one] = 0
-                    best = np.argsort(-scores, kind="stable")[:top].tolist()
-                    yield from ((one, other, float(scores[other])) for other in best if scores[other])
-                advance(len(block))
+        ours, turned = (Vectors(m.indptr, m.indices, m.data) for m in (self._vectors, self._vectors.T.tocsr()))
+        count = len(self.articles)
+        cut = max(count - top, 0)
+
+        def scores_from(first: int) -> Array:
+            block = np.zeros((min(_ROWS_AT_ONCE, count - first), count), np.float32)
+            _multiply(ours, first, turned, block)
+            return block.astype(float).round(DECIMALS)
+
+        with self._progress("compare", count) as advance:
+            for one, scores in enumerate(chain.from_iterable(in_threads(scores_from, range(0, count, _ROWS_AT_ONCE)))):
+                scores[one] = 0
+                near = np.flatnonzero((scores > 0) & (scores >= np.partition(scores, cut)[cut]))
+                for other in near[np.argsort(-scores[near], kind="stable")[:top]].tolist():
+                    yield one, other, float(scores[other])
+                advance(1)
 
     def _terms(self, *pair: int) -> list[str]:
         starts, ids, weights = self._vectors.indptr, self._vectors.indices, self._vectors.data
         spans = (slice(starts[row], starts[row + 1]) for row in pair)
         shared = Overlap.of(*(Sparse(ids[span], weights[span]) for span in spans))
         return list(self._model.names[shared.ids[np.argsort(-shared.ours * shared.theirs, kind="stable")[:_TERMS]]])
+
+
+@kernel
+def _multiply(ours: Vectors, first: int, turned: Vectors, block: Array) -> None:
+    """Rows of the product, from `first` on. It is nearly dense, and SciPy's sparse one takes several times as long."""
+    for row in range(len(block)):
+        sums = block[row]
+        for at in range(ours.starts[first + row], ours.starts[first + row + 1]):
+            dimension, weight = ours.ids[at], ours.weights[at]
+            for other in range(np.uint64(turned.starts[dimension]), np.uint64(turned.starts[dimension + 1])):
+                sums[np.uint64(turned.ids[other])] += weight * turned.weights[other]
 
 
 def _within_limit(sources: Iterable[Iterable[Record]]) -> list[list[Record]]:

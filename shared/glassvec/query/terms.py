@@ -1,6 +1,6 @@
 """How alike terms are, in the basic or the full model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from glassvec.model.odds import Odds
 
 DECIMALS = 4
+_SAMPLE = 8
 
 
 class Neighbour(NamedTuple):
@@ -89,22 +90,32 @@ class Terms:
     def percentile(self, query: list[int], metric: Metric, score: float) -> float:
         return self.standing(query, self.scores(query, metric), score)
 
+    def percentiles(self, scored: Sequence[tuple[str, float]], metric: Metric) -> list[float]:
+        """Of known typed terms, each with a score. Every term's scores are found once, in the order of the counters."""
+        found = [0.0] * len(scored)
+        asked = sorted((self.lookup.find(typed), place) for place, (typed, _) in enumerate(scored))
+        for query, group in groupby(asked, itemgetter(0)):
+            scores = self.scores(query, metric)
+            for _, place in group:
+                found[place] = self.standing(query, scores, scored[place][1])
+        return found
+
     def related(self, query: list[int], metric: Metric, top: int) -> list[Neighbour]:
         return self.nearest(query, self.scores(query, metric), top)
 
     def standing(self, query: list[int], scores: Array, score: float) -> float:
         """The percentile of a score among the query's scores by id. Terms whose score is NaN do not count."""
-        others = scores[self._others(query, scores)].round(DECIMALS)
-        return float(_percent((others < score).sum(), len(others)))
+        others = self._others(query, scores)
+        lower = np.count_nonzero(others & (scores.round(DECIMALS) < score))
+        return float(_percent(np.array(lower), int(np.count_nonzero(others))))
 
     def nearest(self, query: list[int], scores: Array, top: int) -> list[Neighbour]:
         if top < 1:
             raise GlassvecError("Ask for at least one term.")
         others = self._others(query, scores)
-        count, ids = int(np.count_nonzero(others)), np.flatnonzero(others & (scores > 0))
-        if top < len(ids):
-            above = scores[ids]
-            ids = ids[above >= np.partition(above, -top)[-top] - 10**-DECIMALS]
+        floor = _floor(scores[::_SAMPLE][others[::_SAMPLE]], top)  # A sample's rules most terms out.
+        count, ids = int(np.count_nonzero(others)), np.flatnonzero(others & (scores > floor))
+        ids = ids[scores[ids] > _floor(scores[ids], top)]
         rounded = scores[ids].round(DECIMALS)
         best = self._best(ids, rounded, top)
         lower = count - len(ids) + np.searchsorted(np.sort(rounded), rounded[best])
@@ -157,6 +168,11 @@ def _basic_model(stored: StoredModel) -> tuple[Vectors, Array]:
 def _check(metric: Metric) -> None:
     if metric not in get_args(Metric):
         raise GlassvecError(f"There is no metric {metric!r}. Choose from {', '.join(get_args(Metric))}.")
+
+
+def _floor(scores: Array, top: int) -> float:
+    """No score at or under it is among the highest once they are rounded. Nor is a score of 0."""
+    return max(float(np.partition(scores, -top)[-top]) - 2 * 10**-DECIMALS, 0) if top <= len(scores) else 0
 
 
 def _percent(parts: Array, whole: int) -> Array:

@@ -77,6 +77,8 @@ def test_terms(client):
         ["hypoxia", "hypoxic"],
         ["hypoxic", "hypoxia"],
     )
+    for route in ("term?q=hypoxia+913", "related?q=hypoxia+913", "score?a=tumor&b=hypoxia+913"):
+        assert answer(client.get(f"/v1/{route}"))["left_out"] == ["913"]
     related = answer(client.get("/v1/related?q=hypoxia&metric=direct&top=1"))["related"]
     ((nearest,),) = related.values()
     scores = answer(client.get("/v1/score", params={"a": "hypoxia", "b": nearest.pop("term")}))["scores"]

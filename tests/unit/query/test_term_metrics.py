@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from glassvec import Model
 from glassvec.batch import Corpus, build
-from glassvec.errors import GlassvecError, UnknownTerm
+from glassvec.errors import GlassvecError, LeftOut, UnknownTerm
 from glassvec.model import folder
 from glassvec.model.settings import ModelSettings
 from glassvec.model.vectors import SCALE
@@ -114,9 +114,22 @@ def test_an_unknown_word_makes_a_phrase_unknown(medical):
 
 
 def test_a_number_or_letter_that_is_in_no_term_is_reported(medical):
-    left_out = medical.terms().lookup.left_out
+    left_out = medical.left_out
     assert left_out("Vitamin-D") == left_out("IL-2 in the kidney") == left_out("a lung") == []
     assert left_out("kidney 13, vitamin D and insulin B 400") == ["13", "B", "400"]
+    with pytest.warns(LeftOut, match="without the 13") as caught:
+        assert medical.related("kidney 13") == medical.related("kidney")
+        assert medical.score("kidney", "kidney 13", "cosine") == 1
+    assert [warning.filename for warning in caught] == [__file__] * 2
+
+
+def test_many_percentiles_are_those_of_one_at_a_time_and_much_use_makes_the_index(small, monkeypatch):
+    scored = [(term.term, score) for score in (0.5, 0.01) for term in small.model.complete("", 5)]
+    expected = [small.model.percentile(*pair, "cosine") for pair in scored]
+    terms = Model.load(small.path).terms()
+    monkeypatch.setattr("glassvec.model.similarity._WORTH_AN_INDEX", 2 * len(terms.vectors.ids))
+    assert terms.percentiles(scored, "cosine") == expected and len(set(expected)) > 2
+    assert terms.similarity._by_dimension
 
 
 def test_a_word_that_is_never_alone_suggests_its_phrases(medical):

@@ -67,7 +67,8 @@ export function termsView() {
           note("terms", (shown = { ...params, q }));
         }
         const top = LENGTHS.includes(shown.top) ? shown.top : LENGTHS[0];
-        const { terms, related } = await get("related", { q: shown.q, top, basic: shown.model === "basic" }, signal);
+        const asked = { q: shown.q, top, basic: shown.model === "basic" };
+        const { terms, left_out: leftOut, related } = await get("related", asked, signal);
         const metrics = [...new Set([...Object.keys(METRICS), ...Object.keys(related)])].filter(
           (name) => related[name],
         );
@@ -76,7 +77,7 @@ export function termsView() {
           { class: "neighbours", onmouseover: twin, onmouseleave: twin, onfocusin: twin },
           metrics.map((name) => column(METRICS[name] ?? [name, "", 3], related[name], linkTo)),
         );
-        return [about(terms), columns];
+        return [about(terms, leftOut), columns];
       },
       linkTo,
     );
@@ -85,14 +86,15 @@ export function termsView() {
   return { element, show, title: "Terms" };
 }
 
-function about(terms) {
+function about(terms, leftOut) {
   const [{ term, kind, articles }] = terms;
+  const without = leftOut.length > 0 ? `No term holds the ${list(leftOut)}, so that is left out. ` : "";
   if (terms.length > 1) {
     return h(
       "div",
       { class: "subject" },
       h("h2", {}, terms.map((part) => part.term).join(" + ")),
-      h("p", {}, `No single term, so this is the mean of ${list(terms.map((part) => `“${part.term}”`))}.`),
+      h("p", {}, `${without}No single term, so this is the mean of ${list(terms.map((part) => `“${part.term}”`))}.`),
     );
   }
   return h(
@@ -102,7 +104,7 @@ function about(terms) {
     h(
       "p",
       {},
-      `${kind === "abbreviation" ? "An" : "A"} ${kind} in ${count(articles, "article")}. `,
+      `${without}${kind === "abbreviation" ? "An" : "A"} ${kind} in ${count(articles, "article")}. `,
       h("a", { href: link("synonyms", { q: term }) }, "Its synonyms"),
     ),
   );
