@@ -1,6 +1,7 @@
 """The commands that need no server, run in this process."""
 
 import io
+import shutil
 import sys
 
 import orjson
@@ -11,6 +12,7 @@ from glassvec.model.folder import load
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
 from glassvec_services import cli
+from glassvec_services.cli.files import build
 from tests.support.cluster import json_lines
 from tests.support.corpora import make_records
 from tests.support.nlm import write_nlm_xml
@@ -39,16 +41,16 @@ def run(capsys, monkeypatch, tmp_path):
     return run
 
 
-@pytest.fixture
-def articles(tmp_path):
-    write_nlm_xml(tmp_path / "articles.xml.gz", RECORDS)
-    return tmp_path / "articles.xml.gz"
+@pytest.fixture(scope="module")
+def articles(tmp_path_factory):
+    write_nlm_xml(path := tmp_path_factory.mktemp("commands") / "articles.xml.gz", RECORDS)
+    build(path, out=path.with_name("model"))
+    return path
 
 
 @pytest.fixture
-def model(run, articles, tmp_path):
-    run("build", articles, "--out", tmp_path / "model")
-    return tmp_path / "model"
+def model(articles, tmp_path):
+    return shutil.copytree(articles.with_name("model"), tmp_path / "model")
 
 
 def test_what_read_prints_builds_the_same_model(run, articles, model, tmp_path, monkeypatch):
@@ -95,6 +97,17 @@ def test_related_score_and_compare_print_what_the_library_finds(run, model, tmp_
     found = asked.compare(*texts)
     assert json_lines(run("compare", *texts, "--model", model, "--json"))[0]["search"] == found.search > 0
     assert found.implicit_terms[0].term in run("compare", *texts, "--model", model)
+
+
+def test_a_list_of_values_gives_back_the_command_s_own_arguments(run, articles, model, tmp_path):
+    one, other, options = RECORDS[0].pmid, RECORDS[1].abstract * 3, ("--model", model, "--json")
+    expected = run("compare", one, other, "--articles", articles, *options)
+    assert run("compare", "--articles", articles, articles, one, other, *options) == expected
+    assert run("compare", one, *options, f"--articles={articles}", other) == expected
+    for lists in (["--only", "vocabulary", "synonyms"], ["--only", "search-vectors", "--articles", articles]):
+        run("export", "--model", model, *lists, tmp_path / "data")
+        assert (tmp_path / "data" / f"{lists[1]}.parquet").exists()
+        assert "FOLDER" in run("export", "--model", model, *lists, status=2)
 
 
 def test_an_unknown_term_gets_a_suggestion(run, model):

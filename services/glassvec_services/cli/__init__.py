@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from cyclopts import App, CycloptsError, Group, Parameter, config
+from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter, config
 
 from glassvec.errors import GlassvecError
 from glassvec_services.cli import (
@@ -23,6 +23,7 @@ from glassvec_services.cli import (
     serve,
     terms,
 )
+from glassvec_services.cli.lists import with_lists_ended
 from glassvec_services.cli.status import status
 from glassvec_services.cli.terminal import say
 from glassvec_services.logs import set_up_logs
@@ -71,7 +72,7 @@ def main() -> None:
         signal.signal(number, _interrupt)
     try:
         set_up_logs()
-        app(sys.argv[1:], exit_on_error=False, print_error=False)
+        _run(sys.argv[1:])
         sys.stdout.flush()
     except CycloptsError as error:
         _fail(f"{error} See --help.", 2)
@@ -84,6 +85,15 @@ def main() -> None:
         if server is None:
             raise
         _fail(f"{server}: {error}", 1)
+
+
+def _run(arguments: list[str]) -> None:
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except MissingArgumentError:
+        if (ended := with_lists_ended(arguments)) == arguments:
+            raise
+        _run(ended)
 
 
 def _interrupt(*_: object) -> None:

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from glassvec.errors import GlassvecError
 from glassvec.export.names import DATA_SETS, DataSet, Format
+from glassvec_services.cli.lists import data_set_names
 from glassvec_services.cli.options import FLAG_ONLY, SERVERS, Count, Servers, load_pvtopic
 from glassvec_services.cli.sources import Folder, found_files
 from glassvec_services.cli.terminal import progress, say
@@ -72,7 +73,7 @@ def export(
 
 
 def _data_sets(typed: tuple[str, ...]) -> list[DataSet]:
-    named = set(" ".join(typed).lower().replace(",", " ").replace("_", "-").split())
+    named = set(data_set_names(" ".join(typed)))
     for name in sorted(named.difference(DATA_SETS)):
         raise GlassvecError(f"There is no data set {name!r}. Choose from {', '.join(DATA_SETS)}.")
     return [name for name in DATA_SETS if name in named]
