@@ -1,17 +1,21 @@
-"""Build, refresh, embed with and query a small model, so that numba's cache holds the services' kernels."""
+"""Build, refresh, embed with, query and export a small model, so that numba's cache holds the commands' kernels."""
 
 from dataclasses import replace
 
 from glassvec import Model, batch
 from glassvec.embedding import embed
+from glassvec.export.terms import TermTables
 from glassvec.model.settings import ModelSettings
+from glassvec.progress import silent
+from glassvec.query.similar import Collection
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, kept_group, pack_cut
 from glassvec.refresh.memory import thread_runner
 from glassvec.refresh.pipeline import refresh
 from tests.support.corpora import make_records
 
-corpus, registry, base = batch.Corpus([make_records(200, seed=0)]), Registry(), None
+records = make_records(200, seed=0)
+corpus, registry, base = batch.Corpus([records]), Registry(), None
 plan = corpus.job(ModelSettings()).plan
 for articles in (150, 200):
     corpus.live[0][:articles], corpus.live[0][articles:] = True, False
@@ -22,3 +26,5 @@ for articles in (150, 200):
 for kind in ("implicit", "search"):
     list(embed(outcome.model, *corpus.articles(corpus.segments[0]), kind))
 Model(outcome.stored(job)).warm()
+list(TermTables(outcome.stored(job), silent, basic=False).scores(1).pieces)
+Collection([records], outcome.model).pairs(1)
