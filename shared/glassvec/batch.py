@@ -1,6 +1,6 @@
 """Batch mode: the service's rules and kernels on files, with no broker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from itertools import count, groupby, islice, pairwise
 from pathlib import Path
@@ -9,6 +9,8 @@ import numpy as np
 import xxhash
 
 from glassvec.arrays import Array, from_lines, starts_of
+from glassvec.embedding import Source, embed
+from glassvec.messages import Reason, VectorKind
 from glassvec.model.settings import ModelSettings
 from glassvec.parallel import THREADS, in_threads
 from glassvec.progress import Progress, silent, size_of
@@ -65,6 +67,17 @@ class Corpus:
         """A segment, and which of its rows are live."""
         segment = Segment.from_bytes(self.blobs.get(segments_group(name.partition), name.key))
         return segment, self.live[name.partition][name.first : name.end]
+
+    def embedded(self, source: Source, kind: VectorKind, progress: Progress) -> Generator[list[bytes | Reason]]:
+        """For each segment: every live article's message, or the reason that it has none."""
+
+        def results_of(name: SegmentName) -> list[bytes | Reason]:
+            return [result for _, result in embed(source, *self.articles(name), kind)]
+
+        with progress(f"{kind} vectors", len(self)) as advance:
+            for results in in_threads(results_of, self.segments):
+                yield results
+                advance(len(results))
 
     def job(self, settings: ModelSettings) -> Job:
         plan = Plan("batch", None, 1, "", settings, len(self), self.segments)

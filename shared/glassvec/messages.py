@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 import orjson
 
 from glassvec.deployment import Topic
+from glassvec.errors import GlassvecError
 from glassvec.synonyms.pairs import Pair
 
 VectorKind = Literal["implicit", "search", "pvtopic"]
@@ -34,6 +35,11 @@ class Message(NamedTuple):
     """None is a tombstone."""
     partition: int = 0
     headers: list[tuple[str, bytes]] | None = None
+
+
+def check_kind(kind: VectorKind) -> None:
+    if kind not in VECTOR_KINDS:
+        raise GlassvecError(f"There is no kind of vector {kind!r}. Choose from {', '.join(VECTOR_KINDS)}.")
 
 
 def pmid_key(pmid: int) -> bytes:

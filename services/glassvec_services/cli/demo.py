@@ -22,8 +22,9 @@ from glassvec.messages import pmid_key
 from glassvec.records.codec import decode
 from glassvec.records.samples import demo_files
 from glassvec.store.connection import Store
+from glassvec_services.cli.feeding import feed_files
 from glassvec_services.cli.options import WORKER, RefresherOptions, Servers
-from glassvec_services.cli.run import DEFAULT_WORKERS, feed_files, start_services
+from glassvec_services.cli.run import DEFAULT_WORKERS, start_services
 from glassvec_services.cli.terminal import progress, say
 from glassvec_services.operations import Operator
 from glassvec_services.supervisor import supervising

@@ -3,8 +3,8 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from glassvec.errors import GlassvecError
 from glassvec.messages import VectorKind
@@ -12,9 +12,6 @@ from glassvec.progress import Advance, silent, size_of
 from glassvec_services.cli.options import MODEL, SERVERS, ModelOptions, Servers, load_pvtopic
 from glassvec_services.cli.sources import Folder, Input, found_files, with_model
 from glassvec_services.cli.terminal import progress, say, write_lines
-
-if TYPE_CHECKING:
-    from glassvec.segments import SegmentName
 
 _FEW_ARTICLES = 2000
 
@@ -82,23 +79,16 @@ def embed(
     pvtopic
         For --kind pvtopic: a model from `glassvec train pvtopic`. No other model is then needed.
     """
-    from glassvec import embedding
     from glassvec.batch import Corpus
-    from glassvec.parallel import in_threads
 
     found = found_files(files)
     loaded = load_pvtopic(pvtopic) if kind == "pvtopic" else with_model(model, servers, lambda stored: stored.model)
     corpus = Corpus.read(found, progress, need_pmid=False)
-
-    def results_of(name: "SegmentName") -> list[bytes | str]:
-        return [result for _, result in embedding.embed(loaded, *corpus.articles(name), kind)]
-
     reasons: Counter[str] = Counter()
-    with (silent if sys.stdout.isatty() else progress)("embed", len(corpus)) as advance:
-        for results in in_threads(results_of, corpus.segments):
+    with closing(corpus.embedded(loaded, kind, silent if sys.stdout.isatty() else progress)) as segments:
+        for results in segments:
             write_lines(result for result in results if isinstance(result, bytes))
             reasons.update(result for result in results if isinstance(result, str))
-            advance(len(results))
     without = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
     say(f"{len(corpus) - reasons.total():,} {kind} vectors." + (f" Articles with none: {without}." if without else ""))
 

@@ -17,7 +17,7 @@ from glassvec.client.settings import find_deployment
 from glassvec.client.stamp import Stamp
 from glassvec.deployment import Deployment, Topic
 from glassvec.errors import GlassvecError
-from glassvec.messages import VECTOR_KINDS, VECTOR_TOPICS, VectorKind
+from glassvec.messages import VECTOR_TOPICS, VectorKind, check_kind
 
 _EVENTS = 500
 _TURN_SECONDS = 5
@@ -50,8 +50,8 @@ class Subscriber:
         deployment: By default what the `GLASSVEC_*` variables say, or else the local stack.
         consumer_options: Further settings of kafka-python's consumer.
         """
-        if vectors is not None and vectors not in VECTOR_KINDS:
-            raise GlassvecError(f"There is no kind of vector {vectors!r}. Choose from {', '.join(VECTOR_KINDS)}.")
+        if vectors is not None:
+            check_kind(vectors)
         if group == "":
             raise GlassvecError("The group's name is empty. Give a name, or None to remember nothing.")
         self._topics: list[Topic] = [VECTOR_TOPICS[vectors]] if vectors else []

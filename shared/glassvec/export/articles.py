@@ -12,10 +12,8 @@ from glassvec.errors import InputError
 from glassvec.export.tables import Table
 from glassvec.export.terms import SPARSE_COLUMNS
 from glassvec.messages import VectorKind
-from glassvec.parallel import in_threads
 from glassvec.progress import Progress
 from glassvec.query.similar import Alike
-from glassvec.segments import SegmentName
 
 
 def vector_table(kind: VectorKind, messages: Iterable[list[bytes]], space: str | None = None) -> Table:
@@ -39,13 +37,8 @@ def vector_table(kind: VectorKind, messages: Iterable[list[bytes]], space: str |
 
 
 def embedded(source: embedding.Source, corpus: Corpus, kind: VectorKind, progress: Progress) -> Iterator[list[bytes]]:
-    def results_of(name: SegmentName) -> list[bytes | str]:
-        return [result for _, result in embedding.embed(source, *corpus.articles(name), kind)]
-
-    with progress(f"{kind} vectors", len(corpus)) as advance:
-        for results in in_threads(results_of, corpus.segments):
-            yield [result for result in results if isinstance(result, bytes)]
-            advance(len(results))
+    for results in corpus.embedded(source, kind, progress):
+        yield [result for result in results if isinstance(result, bytes)]
 
 
 def alike_table(pairs: Iterable[Alike]) -> Table:

@@ -11,7 +11,8 @@ from glassvec.export.tables import Table
 from glassvec.model.stored import StoredModel
 from glassvec.parallel import in_threads
 from glassvec.progress import Progress
-from glassvec.query.terms import DECIMALS, Terms
+from glassvec.query.model import Model
+from glassvec.query.terms import DECIMALS
 from glassvec.synonyms.pairs import Pair
 
 _TERMS_A_PIECE = 128
@@ -20,7 +21,7 @@ SPARSE_COLUMNS = {"ids": pa.list_(pa.int32()), "terms": pa.list_(pa.string()), "
 
 class TermTables:
     def __init__(self, stored: StoredModel, progress: Progress, *, basic: bool) -> None:
-        self._terms = terms = Terms(stored, "basic" if basic or stored.model.settings.basic else "full")
+        self._terms = terms = Model(stored).terms(basic=basic)
         self._names, self._progress = pa.array(terms.vocabulary.terms, pa.string()), progress
         self._in_use = np.array(sorted(terms.vocabulary.ids.values()), np.int64)
 

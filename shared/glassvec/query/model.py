@@ -15,7 +15,7 @@ from glassvec.arrays import Array
 from glassvec.embedding import Source, vectors_of
 from glassvec.errors import GlassvecError, LeftOut, NoKnownTerms
 from glassvec.judging.refusals import load_labelled
-from glassvec.messages import VECTOR_KINDS, VectorKind
+from glassvec.messages import VectorKind, check_kind
 from glassvec.model.stored import COMMON_TERMS, StoredModel
 from glassvec.model.vectors import Vectors
 from glassvec.query import overlaps
@@ -165,8 +165,7 @@ class Model:
 
     def source(self, kind: VectorKind) -> Source:
         """What makes vectors of that kind."""
-        if kind not in VECTOR_KINDS:
-            raise GlassvecError(f"There is no kind of vector {kind!r}. Choose from {', '.join(VECTOR_KINDS)}.")
+        check_kind(kind)
         source = self.pvtopic if kind == "pvtopic" else self.stored.model
         if source is None:
             raise GlassvecError("pvtopic vectors need a trained model, which `glassvec train pvtopic` makes.")
