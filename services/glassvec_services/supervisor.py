@@ -19,6 +19,7 @@ from glassvec_services.troubles import log
 
 _READY_SECONDS = 180
 _LONGEST_PAUSE = 30
+_NICE = "nice", "-n", "5"
 _NOT_INHERITED = {f"GLASSVEC_{name}" for name in ("METRICS_PORT", "MODEL", "ARTICLES", "HOST", "PORT", "NAMES")}
 """The services cannot share one port, and the API must serve their model, at the address that it is given."""
 
@@ -32,12 +33,17 @@ class Supervisor:
         self._watcher = threading.Thread(target=self._watch, name="supervisor", daemon=True)
         self._watcher.start()
 
-    def launch(self, command: str, settings: Mapping[str, object], pass_fds: Sequence[int] = ()) -> Child:
-        """Settings go by the environment, where other users cannot see a password."""
+    def launch(
+        self, command: str, settings: Mapping[str, object], pass_fds: Sequence[int] = (), *, yielding: bool = False
+    ) -> Child:
+        """Settings go by the environment, where other users cannot see a password.
+
+        A `yielding` process has a lower priority, so that the API and the servers answer while it fills the cores.
+        """
         given = {**asdict(self.deployment), **settings}
         environment = {f"GLASSVEC_{k.upper()}": str(v) for k, v in given.items() if v not in (None, "")}
         inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-        argv = [sys.executable, "-P", "-m", "glassvec_services", *command.split()]
+        argv = [*(_NICE if yielding else ()), sys.executable, "-P", "-m", "glassvec_services", *command.split()]
         child = Child(command, argv, env=inherited | environment, pass_fds=pass_fds)
         child.start()
         self._services.append(child)

@@ -53,8 +53,10 @@ def test_up_restarts_what_dies_keeps_its_data_and_leaves_nothing_behind(tmp_path
         return {facts["pid"] for facts in status()["services"] if facts["role"] == role}
 
     with up(env, tmp_path / "first.xml.gz") as (process, api):
-        assert eventually(lambda: status()["model"])["articles"] == 400
+        # Asked of the API, as each `glassvec status` would start a process that competes with the first refresh.
+        assert eventually(lambda: api.get("/v1/status").json()["model"])["articles"] == 400
         (refresher,), (first_api,) = pids("refresher"), pids("api")
+        assert psutil.Process(refresher).nice() > psutil.Process(first_api).nice()
         os.kill(refresher, signal.SIGKILL)
         os.kill(first_api, signal.SIGKILL)
         eventually(lambda: pids("refresher") - {refresher})

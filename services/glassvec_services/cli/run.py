@@ -106,9 +106,9 @@ def start_services(
     with closing(open_store(supervisor.deployment)[0]) as store:
         if refresher:
             check_settings(store, refresher.settings())
-            supervisor.launch("refresher", asdict(refresher))
+            supervisor.launch("refresher", asdict(refresher), yielding=bool(api))
     for _ in range(workers):
-        supervisor.launch("worker", asdict(worker))
+        supervisor.launch("worker", asdict(worker), yielding=bool(api))
     if following.follow:
         supervisor.launch("feed", asdict(following))
     if api:
