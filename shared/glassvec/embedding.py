@@ -43,7 +43,7 @@ def vectors_of(model: Source, articles: Segment | Texts, wanted: Array, kind: Ve
     if kind == "search":
         return model.search_vectors(articles, wanted)
     vectors = model.implicit_vectors(model.terms_of(articles, wanted))
-    return vectors._replace(weights=vectors.weights.astype(np.float32) / np.float32(SCALE))
+    return vectors._replace(weights=np.divide(vectors.weights, SCALE, dtype=np.float32))
 
 
 def embed(

@@ -5,10 +5,17 @@ import numpy as np
 from glassvec.arrays import Array
 from glassvec.compiled import inlined, kernel
 
+_SIEVE_BITS = 20
+
+
+@inlined
+def _hash(key: int, bits: int) -> np.uint64:
+    return (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)
+
 
 @inlined
 def _slot(table: Array, key: int) -> int:
-    slot = int((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33)) & (len(table) - 1)
+    slot = int(_hash(key, 31)) & (len(table) - 1)
     while table[slot, 0] != key and table[slot, 0] >= 0:
         slot = (slot + 1) & (len(table) - 1)
     return slot
@@ -31,3 +38,19 @@ def make_table(keys: Array, values: Array) -> Array:
         slot = _slot(table, keys[index])
         table[slot, 0], table[slot, 1] = keys[index], values[index]
     return table
+
+
+@kernel
+def make_sieve(keys: Array) -> Array:
+    """A bit for each key. It stays in the processor's cache, and rules out most other keys without a branch."""
+    sieve = np.zeros(1 << _SIEVE_BITS - 6, np.uint64)
+    for key in keys:
+        bit = _hash(key, _SIEVE_BITS)
+        sieve[bit >> np.uint64(6)] |= np.uint64(1) << (bit & np.uint64(63))
+    return sieve
+
+
+@inlined
+def may_hold(sieve: Array, key: int) -> bool:
+    bit = _hash(key, _SIEVE_BITS)
+    return bool(sieve[bit >> np.uint64(6)] >> (bit & np.uint64(63)) & np.uint64(1))

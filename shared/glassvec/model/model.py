@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 
 from glassvec.arrays import Array, Arrays, from_lines, to_lines
+from glassvec.model.implicit import Summer
 from glassvec.model.search import RECIPE, Recipe, Searcher
 from glassvec.model.settings import ModelSettings
 from glassvec.model.vectors import Ranker, Vectors
@@ -36,6 +37,10 @@ class TermModel:
         return Ranker(self.vocabulary.alphabetical, self.settings.dimensions)
 
     @cached_property
+    def _summer(self) -> Summer:
+        return Summer(self.vectors, self._ranker)
+
+    @cached_property
     def _searcher(self) -> Searcher:
         return self.searcher(RECIPE)
 
@@ -51,7 +56,7 @@ class TermModel:
         return self.vocabulary.count(texts, meanings_of(texts, self.settings.stopwords), wanted)
 
     def implicit_vectors(self, articles: TermSets) -> Vectors:
-        return self._ranker.article_vectors(articles, self.vectors)
+        return self._summer.vectors(articles)
 
     def search_vectors(self, texts: Texts, wanted: Array) -> Vectors:
         """Unit vectors for dot products, with float32 weights. One is empty if it is unwanted or has no known term."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glassvec.arrays import Array, starts_of
+from glassvec.arrays import Array
 from glassvec.compiled import LINE, kernel, prefetch
 from glassvec.model.census import ABSTRACTS, ARTICLES, TITLES, Census
-from glassvec.model.vectors import SCALE, Ranker, Vectors, keep_strongest
+from glassvec.model.vectors import SCALE, Ranker, Vectors, keep_strongest, strongest_first
 from glassvec.model.vocabulary import TermCounts, Vocabulary
 from glassvec.text.strings import Numbering, Strings
 
@@ -67,33 +67,34 @@ class Searcher:
         topicalities = ((both + 1) / (abstracts + 10) * (1 + lengths)) ** 0.25 * (both + 4) / (titles + 5)
         self._log_topicalities = recipe.topicality_power * np.log(topicalities)
         self._rarities = 1 + np.log((articles + 1) / (holders + 1))
-        is_phrase = np.array([" " in term for term in vocabulary.terms], bool)
-        self._weights = self._rarities**recipe.rarity_power * np.where(is_phrase, recipe.phrase_weight, 1)
+        self._weights = self._rarities**recipe.rarity_power * np.where(vocabulary.sizes > 1, recipe.phrase_weight, 1)
         self._commonness = np.sqrt((holders + 1) / (holders + 1 + recipe.common_share * articles))
 
     def vectors(self, found: TermCounts) -> Vectors:
-        ranker, recipe, ids, sizes = self._ranker, self._recipe, found.ids, np.diff(found.starts)
+        recipe, ids, sizes = self._recipe, found.ids, np.diff(found.starts)
         repeats = 1 + np.log(recipe.title_count * found.counts[:, 0] + found.counts[:, 1])
         topicalities = np.exp(self._log_topicalities[ids] * np.repeat(sizes / (sizes + recipe.few_terms), sizes))
         strengths = np.ceil(repeats * self._weights[ids] * topicalities * SCALE)
-        says = strengths * self._rarities[ids]
-        near = ranker.ranked(_vote, found.starts, ids, says, *self._terms, self._vote_lengths, self._commonness)
-        own = Vectors(found.starts, ids, strengths.astype(np.int64))
-        own_part = np.ceil(_unit(own) * _ONE).astype(np.uint32)
-        # The square roots of shares have unit length.
-        near_part = np.ceil(np.sqrt(near.weights / _totals(near)) * recipe.neighbour_weight * _ONE).astype(np.uint32)
-        kept = ranker.ranked(_add, *own._replace(weights=own_part), *near._replace(weights=near_part))
-        return kept._replace(weights=_unit(kept).astype(np.float32))
+        own = np.ceil(_unit(found.starts, strengths.astype(np.int64), np.float64) * _ONE).astype(np.uint32)
+        voting = strengths * self._rarities[ids], self._vote_lengths, self._commonness, float(recipe.neighbour_weight)
+        kept = self._ranker.ranked(_blend, found.starts, ids, own, *self._terms, *voting)
+        return kept._replace(weights=_unit(kept.starts, kept.weights, np.float32))
 
 
-def _totals(vectors: Vectors) -> Array:
-    """For each weight, the sum over its vector. Running sums that wrap around still differ by the right amount."""
-    return np.repeat(np.diff(starts_of(vectors.weights)[vectors.starts]), np.diff(vectors.starts))
+def _unit(starts: Array, weights: Array, dtype: type[np.floating]) -> Array:
+    scaled = np.empty(len(weights), dtype)
+    _divide_by_length(starts, weights, scaled)
+    return scaled
 
 
-def _unit(vectors: Vectors) -> Array:
-    squares = vectors._replace(weights=np.square(vectors.weights, dtype=np.int64))
-    return np.asarray(vectors.weights / np.sqrt(_totals(squares)))
+@kernel
+def _divide_by_length(starts: Array, weights: Array, scaled: Array) -> None:
+    for vector in range(len(starts) - 1):
+        first, end, squares = np.uint64(starts[vector]), np.uint64(starts[vector + 1]), np.int64(0)
+        for at in range(first, end):
+            squares += np.int64(weights[at]) ** 2
+        for at in range(first, end):
+            scaled[at] = weights[at] / np.sqrt(squares)
 
 
 @kernel
@@ -110,19 +111,21 @@ def _lengths(starts: Array, weights: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _vote(
+def _blend(
     text_starts: Array,
     text_terms: Array,
-    says: Array,
+    own: Array,
     starts: Array,
     dimensions: Array,
     weights: Array,
+    says: Array,
     lengths: Array,
     commonness: Array,
+    neighbour_weight: float,
     tie_breaks: Array,
     keys: Array,
 ) -> None:
-    """A voter has the say by which it leads the best term left out, so that it comes and goes without a jump."""
+    """The neighbours with the most votes, added to each text's own terms."""
     size = len(tie_breaks) + 1
     sums, scores = np.zeros(size, np.uint32), np.empty(size, np.uint32)
     ids, spare = np.empty(size, np.uint32), np.empty(size, np.uint64)
@@ -130,52 +133,47 @@ def _vote(
         first, end = text_starts[text], text_starts[text + 1]
         if first == end:
             continue
-        last_out = end - first - VOTERS - 1
-        floor = np.partition(says[first:end], last_out)[last_out] if last_out >= 0 else 0.0
-        most, total = says[first:end].max() - floor, np.uint64(0)
-        voters = first + np.flatnonzero(says[first:end] > floor)
-        for term in text_terms[voters]:
-            for ahead in range(starts[term], starts[term] + VOTES, LINE):
-                prefetch(dimensions, ahead)
-                prefetch(weights, ahead)
-        for voter in voters:
-            term = text_terms[voter]
-            share = (says[voter] - floor) / most / lengths[term] * _ONE
-            for at in range(np.uint64(starts[term]), np.uint64(min(starts[term] + VOTES, starts[term + 1]))):
-                dimension = dimensions[at]
-                before = sums[dimension]
-                sums[dimension] = before + np.uint32(share * np.float64(weights[at]) ** 2 + 1)
-                ids[total] = dimension
-                total += np.uint64(before == 0)
+        total = _vote(text_terms[first:end], says[first:end], starts, dimensions, weights, lengths, sums, ids)
         for at in range(total):
             scores[at], sums[ids[at]] = np.uint32(sums[ids[at]] * commonness[ids[at]] + 1), 0
+        total = strongest_first(ids[:total], scores[:total], tie_breaks, keys.shape[1], spare)
+        votes = scores[:total].sum()
+        for at in range(total):  # The square roots of shares have unit length. A sum holds 1 more than its score.
+            sums[ids[at]] = np.ceil(np.sqrt(scores[at] / votes) * neighbour_weight * _ONE) + 1
+        for at in range(first, end):
+            ids[total] = term = text_terms[at]
+            total += sums[term] == 0
+            sums[term] = max(sums[term], 1) + own[at]
+        for at in range(total):
+            scores[at], sums[ids[at]] = sums[ids[at]] - 1, 0
         keep_strongest(ids[:total], scores[:total], tie_breaks, keys[text], spare)
 
 
 @kernel
-def _add(
-    starts: Array,
-    dimensions: Array,
-    weights: Array,
-    other_starts: Array,
-    other_dimensions: Array,
-    other_weights: Array,
-    tie_breaks: Array,
-    keys: Array,
-) -> None:
-    size = len(tie_breaks) + 1
-    places, scores = np.full(size, size, np.uint32), np.empty(size, np.uint32)
-    ids, spare = np.empty(size, np.uint32), np.empty(size, np.uint64)
-    for text in range(len(keys)):
-        total = own = starts[text + 1] - starts[text]
-        for place in range(own):
-            ids[place], scores[place] = dimensions[starts[text] + place], weights[starts[text] + place]
-            places[ids[place]] = place
-        for at in range(other_starts[text], other_starts[text + 1]):
-            place = places[other_dimensions[at]]
-            if place < own and ids[place] == other_dimensions[at]:  # Otherwise it is left from an earlier text.
-                scores[place] += other_weights[at]
-            else:
-                ids[total], scores[total] = other_dimensions[at], other_weights[at]
-                total += 1
-        keep_strongest(ids[:total], scores[:total], tie_breaks, keys[text], spare)
+def _vote(
+    terms: Array, says: Array, starts: Array, dimensions: Array, weights: Array, lengths: Array, sums: Array, ids: Array
+) -> int:
+    """Add a text's votes to `sums`, and list in `ids` the dimensions that get any. Gives how many do.
+
+    A voter has the say by which it leads the best term left out, so that it comes and goes without a jump.
+    """
+    last_out = len(terms) - VOTERS - 1
+    floor = np.partition(says, last_out)[last_out] if last_out >= 0 else 0.0
+    voters, most, total = np.flatnonzero(says > floor), says.max() - floor, np.uint64(0)
+    for voter in voters:
+        for ahead in range(starts[terms[voter]], starts[terms[voter]] + VOTES, LINE):
+            prefetch(dimensions, ahead)
+            prefetch(weights, ahead)
+    votes = np.empty(VOTES, np.int32)
+    for voter in voters:
+        term = terms[voter]
+        share = (says[voter] - floor) / most / lengths[term] * _ONE
+        first, count = np.uint64(starts[term]), np.uint64(min(VOTES, starts[term + 1] - starts[term]))
+        for at in range(count):
+            votes[at] = share * np.float64(weights[first + at]) ** 2 + 1
+        for at in range(count):
+            ids[total] = dimension = dimensions[first + at]
+            before = sums[dimension]
+            sums[dimension] = before + votes[at]
+            total += np.uint64(before == 0)
+    return np.int64(total)  # type: ignore[return-value]

@@ -23,6 +23,8 @@ def without_labels(text: str) -> str:
     text = text.replace(_TRANSLATED, "")
     if "(ABSTRACT" in text:
         text = _TRUNCATED.sub("", text)
+    if ":" not in text:
+        return text
     *sections, last = text.split(":")
     return "".join([*map(_before_colon, sections), last])
 

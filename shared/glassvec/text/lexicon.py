@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 
 from glassvec.arrays import Array
 from glassvec.text.strings import Numbering, Strings
 from glassvec.text.texts import Texts
-from glassvec.text.words import PART, PARTS, meaning
+from glassvec.text.words import LONGEST_WORD, PART, PARTS, WORD, meaning
 
 _MOST_FORMS, _MOST_BYTES = 4_000_000, 100_000_000
 """Past either, a process starts a new lexicon. One token can be as long as a whole text."""
@@ -23,7 +24,8 @@ class Lexicon:
         self.stopwords = stopwords
         self._lock = threading.Lock()
         self._forms, self._codes = Numbering(), Numbering()
-        self._codes.add(Strings.of(["", *PARTS]))
+        self._codes.add(Strings.of(["", *PARTS, *stopwords]))
+        self._first_word = len(self._codes)
         self._meanings, self._learned = np.zeros((0, 3), np.int32), 0
         self._bytes = 0
 
@@ -45,14 +47,19 @@ class Lexicon:
             return self._meanings.take(numbers, axis=0)
 
     def _learn(self) -> None:
-        new = slice(self._learned, len(self._forms))
-        forms = self._forms[new]
-        self._bytes += int((forms.ends - forms.starts).sum())
-        flags, *strings = zip(*map(meaning, forms.decoded(), repeat(self.stopwords)), strict=True)
-        if new.stop > len(self._meanings):
-            self._meanings = np.concatenate([self._meanings, np.zeros((new.stop, 3), np.int32)])
-        self._meanings[new] = np.transpose([np.array(flags), *(self._codes.add(Strings.of(some)) for some in strings)])
-        self._learned = new.stop
+        lines = self._forms[self._learned :].lines()
+        forms = Strings.from_lines(lines)
+        rows = np.zeros((len(forms), 3), np.int32)
+        plain, lowered = _plain_words(forms)
+        rows[:, 0], rows[plain, 1:] = WORD, self._codes.add(lowered)[:, None]
+        others = np.flatnonzero(rows[:, 1] < self._first_word)
+        # Flat, because tuples that pile up set off the garbage collector.
+        found: list[Any] = [*chain.from_iterable(map(meaning, forms[others].decoded(), repeat(self.stopwords)))]
+        rows[others] = np.transpose([found[::3], *(self._codes.add(Strings.of(found[at::3])) for at in (1, 2))])
+        if len(self._forms) > len(self._meanings):
+            self._meanings = np.concatenate([self._meanings, np.zeros((len(self._forms), 3), np.int32)])
+        self._meanings[self._learned : len(self._forms)] = rows
+        self._learned, self._bytes = len(self._forms), self._bytes + len(lines)
 
     def table(self, strings: Sequence[str], values: Sequence[int]) -> Array:
         """A table from code to value, to be read with `take(codes, mode="clip")`. Other codes give -1."""
@@ -61,6 +68,18 @@ class Lexicon:
             table = np.full(len(self._codes) + 1, -1, np.int32)
         table[codes] = values
         return table
+
+
+def _plain_words(lines: Strings) -> tuple[Array, Strings]:
+    """Forms like `liver` and `Liver`, which are half of all, and their lower case.
+
+    That is all they mean, unless they are stop words or parts, so they need no call to `meaning`.
+    """
+    data, sizes = lines.data.copy(), lines.ends - lines.starts
+    data[lines.starts] |= ord("a") - ord("A")
+    letters = np.add.reduceat((data >= ord("a")) & (data <= ord("z")), lines.starts, dtype=np.uint32)
+    plain = (letters == sizes) & (sizes > 2) & (sizes <= LONGEST_WORD) & (data[lines.ends - 1] != ord("s"))
+    return plain, Strings(data, lines.starts, lines.ends)[plain]
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from glassvec.arrays import Array, from_lines, padded, to_lines
-from glassvec.compiled import eight_bytes, inlined, kernel
+from glassvec.compiled import eight_bytes, inlined, kernel, prefetch
 
 _NEWLINE = 10
 _FIRST_ROOM = 1 << 12
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _SHORT = 15
+_AHEAD = 16
 
 
 @dataclass(frozen=True)
@@ -130,18 +131,29 @@ def _enter(
 
     A key is two words. They hold a short string and its size, so that only long ones have to be compared.
     """
-    last_slot = np.uint64(len(slots) - 1)
-    for index in range(len(starts)):
-        start: Any = np.int64(starts[index])
-        size: Any = np.int64(ends[index]) - start
-        head = _first_bytes(eight_bytes(data, start), size)
-        tail = _first_bytes(eight_bytes(data, start + 8), size - 8)
-        if size > _SHORT:
-            for at in range(start + _SHORT, start + size):
-                tail = _mixed(tail, np.uint64(data[at]))
-            tail >>= np.uint64(8)
-        tail |= np.uint64(min(size, _SHORT + 1)) << np.uint64(56)
-        slot = _mixed(head, tail) >> np.uint64(32) & last_slot
+    last_slot, coming = np.uint64(len(slots) - 1), np.zeros((_AHEAD, 3), np.uint64)
+    for index in range(-_AHEAD, len(starts)):
+        # A slot, and then its key, are fetched some strings before their turn.
+        turn, later = np.uint64(index & _AHEAD - 1), np.uint64(index + _AHEAD)
+        head, tail, slot = coming[turn, 0], coming[turn, 1], coming[turn, 2]
+        if index + _AHEAD < len(starts):
+            start: Any = np.int64(starts[later])
+            size: Any = np.int64(ends[later]) - start
+            one = _first_bytes(eight_bytes(data, start), size)
+            other = _first_bytes(eight_bytes(data, start + 8), size - 8)
+            if size > _SHORT:
+                for at in range(start + _SHORT, start + size):
+                    other = _mixed(other, np.uint64(data[at]))
+                other >>= np.uint64(8)
+            other |= np.uint64(min(size, _SHORT + 1)) << np.uint64(56)
+            coming[turn, 0], coming[turn, 1] = one, other
+            coming[turn, 2] = _mixed(one, other) >> np.uint64(32) & last_slot
+            prefetch(slots, coming[turn, 2])
+        prefetch(keys, 2 * slots[coming[turn ^ np.uint64(_AHEAD // 2), 2]])
+        if index < 0:
+            continue
+        start = np.int64(starts[np.uint64(index)])
+        size = np.int64(ends[np.uint64(index)]) - start
         while slots[slot] >= 0:
             number = np.uint64(slots[slot])
             if (keys[number, 0] == head) & (keys[number, 1] == tail):

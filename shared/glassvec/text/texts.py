@@ -1,13 +1,13 @@
 """Many articles as arrays of tokens.
 
 A kernel cuts the bytes at ASCII spaces and punctuation. Most of these chunks are tokens as they stand. The rules in
-`tokens.py` run once for each distinct chunk that holds a hyphen, an apostrophe or a character past ASCII.
+`tokens.py` run once for each distinct chunk that still holds a hyphen, an apostrophe or a character past ASCII.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -18,13 +18,20 @@ from glassvec.text.strings import Numbering, Strings
 
 # A separator stays inside a chunk between digits. Any byte past ASCII may turn out to be part of a digit.
 _VISIBLE, _INNER, _DIGIT, _SEPARATOR, _NEEDS_RULES = 1, 2, 4, 8, 16
+# By the rules, a hyphen between letters is as a space. Only `5's-ht` and `2-year-old` could differ.
+_HYPHEN, _NOT_S, _NOT_O = 32, 64, 128
 _CLASSES = np.zeros(256, np.uint8)
 _CLASSES[33:127] = _VISIBLE
-_CLASSES[np.r_[65:91, 97:123]] |= _INNER
+_CLASSES[np.r_[65:91, 97:123]] |= _INNER | _NOT_S | _NOT_O
+_CLASSES[list(b"sS")] ^= _NOT_S
+_CLASSES[list(b"oO")] ^= _NOT_O
+_CLASSES[ord("-")] |= _HYPHEN
 _CLASSES[48:58] |= _INNER | _DIGIT
 _CLASSES[list(b"-'")] |= _INNER | _NEEDS_RULES
 _CLASSES[list(b".,")] |= _SEPARATOR
 _CLASSES[128:] = _VISIBLE | _INNER | _DIGIT | _NEEDS_RULES
+_AT_ONCE = 512
+"""Texts. Their scratch arrays then stay in the cache, and need no fresh pages."""
 _COMMON = 4096
 _SHORT_CHUNK = 64
 """Longer ones are not remembered. In a script without spaces, a chunk is a whole text."""
@@ -61,11 +68,8 @@ class Texts:
 
 def tokenize(articles: Iterable[tuple[str, str]]) -> Texts:
     """Tokenize pairs of title and abstract."""
-    encoded = [rules.prepared(text).encode(errors="surrogatepass") for text in chain.from_iterable(articles)]
-    data = np.frombuffer(bytearray(b"\n").join([*encoded, b" "]), np.uint8)
-    starts, ends, spans = _cut(data, starts_of(_lengths(encoded) + 1), _CLASSES)
     forms = Numbering()
-    chunks = forms.add(Strings(data, starts, ends)).view(np.uint32)
+    chunks, spans = _chunks(chain.from_iterable(articles), forms)
 
     distinct = forms[:]
     classes = np.bitwise_or.reduceat(_CLASSES[distinct.lines()], distinct.starts)
@@ -88,6 +92,17 @@ def concatenate(parts: Sequence[Texts]) -> Texts:
     return _tidy(forms[:], np.concatenate(tokens), starts_of(sizes))
 
 
+def _chunks(texts: Iterator[str], forms: Numbering) -> tuple[Array, Array]:
+    """The number of each chunk, and each text's first chunk."""
+    chunks, sizes = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
+    while encoded := [rules.prepared(text).encode(errors="surrogatepass") for text in islice(texts, _AT_ONCE)]:
+        data = np.frombuffer(bytearray(b"\n").join([*encoded, b" "]), np.uint8)
+        starts, ends, spans = _cut(data, starts_of(_lengths(encoded) + 1), _CLASSES)
+        chunks.append(forms.add(Strings(data, starts, ends)))
+        sizes.append(np.diff(spans))
+    return np.concatenate(chunks).view(np.uint32), starts_of(np.concatenate(sizes))
+
+
 def _lengths(strings: list[bytes]) -> Array:
     return np.fromiter(map(len, strings), np.int64, len(strings))
 
@@ -107,20 +122,28 @@ def _tidy(forms: Strings, tokens: Array, spans: Array) -> Texts:
 
 @kernel
 def _cut(data: Array, edges: Array, classes: Array) -> tuple[Array, Array, Array]:
-    """Where each chunk starts and ends, and each text's first chunk. The loop has no branch to mispredict."""
+    """Where each chunk starts and ends, and each text's first chunk. No loop has a branch to mispredict."""
     starts, ends = np.empty(len(data), np.uint32), np.empty(len(data), np.uint32)
+    kinds, roles = np.empty(len(data) + 1, np.uint8), np.empty(len(data), np.uint8)
     spans = np.zeros(len(edges), np.int64)
     started = ended = np.uint64(0)
-    before, kind, was_inner = np.int64(0), np.int64(classes[data[0]]), False
+    kinds[0] = roles[0] = 0  # Both stand one place behind the text.
     for text in range(len(edges) - 1):
-        for at in range(np.uint64(edges[text]), np.uint64(edges[text + 1])):
-            after = np.int64(classes[data[at + np.uint64(1)]])
-            is_inner = (kind & _INNER | kind & (before & after & _DIGIT) * (_SEPARATOR // _DIGIT)) != 0
-            is_edge = np.int64(not is_inner & was_inner)
-            starts[started] = ends[ended] = at
-            started += np.uint64(is_edge & kind)
-            ended += np.uint64(is_edge & before)
-            before, kind, was_inner = kind, after, is_inner
+        first, size = np.uint64(edges[text]), edges[text + 1] - edges[text]
+        for at in range(size + 1):
+            kinds[at + 1] = classes[data[first + np.uint64(at)]]
+        for at in range(size):
+            before, kind, after = kinds[at], kinds[at + 1], kinds[at + 2]
+            is_space = (kind & _HYPHEN > 0) & (before & _NOT_S > 0) & (after & _NOT_O > 0)
+            is_joint = (kind & _SEPARATOR > 0) & (before & after & _DIGIT > 0)
+            roles[at + 1] = 0 if is_space else kind | _INNER if is_joint else kind
+        for at in range(size):
+            before, role = roles[at], roles[at + 1]
+            kinds[at + 1] = 0 if before & role & _INNER else role & _VISIBLE | (before & _VISIBLE) << 1
+        for at in range(size):
+            marks = kinds[at + 1]
+            starts[started] = ends[ended] = first + np.uint64(at)
+            started, ended = started + np.uint64(marks & 1), ended + np.uint64(marks >> 1)
         spans[text + 1] = started
     return starts[:started], ends[:ended], spans
 

@@ -39,7 +39,7 @@ def prepared(text: str) -> str:
     `a` and `i` are parts of a name only as capitals. They are raised in a term typed alone, and after words
     like `vitamin` in text that has one case throughout.
     """
-    if len(text) <= _LONGEST_TERM and len(text.split()) < _SHOUTED_WORDS:
+    if len(text) <= _LONGEST_TERM and len(text.split(None, _SHOUTED_WORDS)) < _SHOUTED_WORDS:
         return _LETTER.sub(lambda letter: letter[0].upper(), without_labels(text))
     text = without_labels(text)
     if text.isupper() or text.islower():
@@ -63,6 +63,8 @@ def _normalized(run: re.Match[str]) -> str:
 
 def _split_compound(compound: str) -> list[str]:
     """Split at hyphens. A number stays with the name before it (il-2), or else the one after it (5-ht)."""
+    if compound.replace("-", "").isalpha() or compound.isalnum():
+        return compound.split("-")
     groups: list[list[str]] = []
     for piece in compound.split("-"):
         if "'" in piece:

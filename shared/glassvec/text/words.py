@@ -22,7 +22,7 @@ PART_INDEX = {part: index for index, part in enumerate(PARTS)}
 NEVER_FIRST = frozenset([*_NUMBERS, "a", "i"])
 """Parts that start no phrase: `2 cases` and `A review` name nothing."""
 
-_LONGEST_WORD = 60
+LONGEST_WORD = 60
 _QUANTITY = re.compile(
     r"\d(?:[\d.,'-]|(?<=-)to-|x(?=\d))*"
     r"(?:st|nd|rd|th|s|(?:year|yr|month|mo|week|wk|day|hour|hr|minute|min|second|sec|fold|time|item|point"
@@ -71,7 +71,7 @@ def meaning(token: str, stopwords: frozenset[str]) -> Meaning:
     lower = token.lower()
     if lower in PART_INDEX:
         return _GAP if token in ("a", "i") else Meaning(PART, lower)
-    if len(lower) > _LONGEST_WORD:
+    if len(lower) > LONGEST_WORD:
         return _GAP
     if token in _ELEMENTS:
         return Meaning(WORD, token, token)

@@ -1,5 +1,5 @@
 import time
-from itertools import compress, pairwise
+from itertools import compress, pairwise, product
 
 import numpy as np
 import pytest
@@ -82,6 +82,20 @@ def test_typing_a_word_gives_that_word(text):
         return [word for flags, word, _ in meanings if flags & WORD]
 
     assert [words(word) for word in words(text)] == [[word] for word in words(text)]
+
+
+def test_the_compiled_cutter_changes_nothing_around_hyphens():
+    pieces = ["", "a", "5", "5's", "5’S", "2-year", "OLD", "o\u00adld", "old's", "e\u0301", "type", "anti", "ht"]
+    texts = ["-".join(three) for three in product(pieces, repeat=3)]
+    assert listed(tokenize((text, "") for text in texts))[::2] == [split(prepared(text)) for text in texts]
+
+
+@given(st.lists(st.lists(st.sampled_from([*PIECES, "The", "the", "i", "Z", "é", "x" * 29]), max_size=3).map("".join)))
+def test_the_lexicon_gives_each_form_its_meaning(tokens):
+    texts, stopwords = tokenize((token, "") for token in tokens), frozenset({"the", "aid"})
+    found = meanings_of(texts, stopwords)
+    spelled = (found.lexicon.spell(codes).decoded() for codes in (found.codes, found.spellings))
+    assert list(zip(found.flags, *spelled, strict=True)) == [meaning(f, stopwords) for f in texts.distinct.decoded()]
 
 
 @given(ARTICLES)
