@@ -16,6 +16,9 @@ from glassvec.text.strings import Numbering, Strings
 # A use is one number, and these are the lowest bits of its fields. `BESIDE` is the role before it times `ROLES`,
 # plus the role after it. Its sentence and its first token are counted within the article, and `MAX_TEXT` fits.
 IS_IN_TITLE, IS_LOWER, BESIDE, SENTENCE, START, ARTICLE = 0, 1, 2, 10, 28, 47
+_MOST_TOKENS = (1 << START - SENTENCE) - 3
+_AFTER, _BEFORE = ROLES - 1 << BESIDE, (ROLES - 1) * ROLES << BESIDE
+_BY_ROLE = np.arange(ROLES) << BESIDE | (np.arange(ROLES) == STOP) << SENTENCE
 _HINT_BITS = 20
 
 
@@ -46,7 +49,8 @@ class Finder:
         terms, uses, total, articles = np.empty(room, np.uint32), np.empty(room, np.int64), 0, 0
         for texts, meanings, lots in segments:
             nodes, roles = self._tokens.find(texts, meanings)
-            by_form = nodes, self._terms.take(nodes), roles, are_lower(texts.distinct)
+            traits = self._terms.take(nodes).astype(np.int64) << 32 | _BY_ROLE.take(roles)
+            by_form = nodes, traits | are_lower(texts.distinct) * (1 << IS_LOWER)
             trie, drawn = (self._steps, self._hints, self._terms), np.flatnonzero(lots >= 0)
             total += _find(texts.tokens, texts.spans, drawn, articles, *by_form, *trie, terms[total:], uses[total:])
             articles += len(drawn)
@@ -87,33 +91,31 @@ def _find(
     drawn: Array,
     number: int,
     nodes: Array,
-    words: Array,
-    roles: Array,
-    is_lower: Array,
+    traits: Array,
     steps: Array,
     hints: Array,
     ends: Array,
     terms: Array,
     uses: Array,
 ) -> int:
-    """Fill `terms` and `uses`, and give their size. The loops over all tokens have no branch to mispredict."""
+    """Fill `terms` and `uses`, and give their size. The loops over all tokens have no branch to mispredict.
+
+    A form's traits are the term that it is, in the high half, and what it adds to its own use and its neighbours'.
+    """
     one, total = np.uint64(1), np.uint64(0)
     alone, leads = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.uint64)
     for article in drawn:
-        sentence = 0
+        place, limit = number << ARTICLE, spans[2 * article] + _MOST_TOKENS
         for text in range(2 * article, 2 * article + 2):
-            forms, offset = tokens[spans[text] : spans[text + 1]], spans[text] - spans[2 * article]
-            size, before, sentence = np.uint64(len(forms)), STOP, sentence + 1
-            base = number << ARTICLE | (1 - text % 2) << IS_IN_TITLE
+            forms = tokens[spans[text] : min(spans[text + 1], limit)]
+            size, before, in_title = np.uint64(len(forms)), STOP << BESIDE, 1 - text % 2 << IS_IN_TITLE
             for at in range(size):
-                form, after = forms[at], roles[forms[at + one]] if at + one < size else STOP
-                sentence += roles[form] == STOP
-                use = base | field(offset + np.int64(at), 0, ARTICLE - START) << START
-                use |= field(sentence, 0, START - SENTENCE) << SENTENCE | is_lower[form] << IS_LOWER
-                terms[total] = words[form]
-                uses[total] = alone[at] = use | (before * ROLES + after) << BESIDE
-                total += np.uint64(words[form] >= 0)
-                before = roles[form]
+                own, after = traits[forms[at]], traits[forms[at + one]] if at + one < size else STOP << BESIDE
+                place += (1 << START) + (own & 1 << SENTENCE)
+                use = place | before * ROLES & _BEFORE | after & _AFTER | own & 1 << IS_LOWER | in_title
+                terms[total], uses[total], alone[at], before = own >> 32, use, use, own
+                total += np.uint64(own >= 0)
+            place += 1 << SENTENCE
             found = np.uint64(0)
             for at in range(one, size if len(hints) else one):
                 leads[found] = at - one
@@ -128,8 +130,7 @@ def _find(
                     node = look_up(steps, step)
                     if node < 0:
                         break
-                    after = roles[forms[end]] if end < size else STOP
-                    terms[total], uses[total] = ends[node], alone[at] & ~(ROLES - 1 << BESIDE) | after << BESIDE
+                    terms[total], uses[total] = ends[node], alone[at] & ~_AFTER | alone[end - one] & _AFTER
                     total += np.uint64(ends[node] >= 0)
         number += 1
     return np.int64(total)  # type: ignore[return-value]
