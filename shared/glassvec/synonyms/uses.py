@@ -1,11 +1,11 @@
 """Finding every use of the candidates' terms in articles, and listing the uses term by term."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from glassvec.arrays import Array, starts_of
-from glassvec.compiled import inlined, kernel
+from glassvec.compiled import inlined, kernel, prefetch
 from glassvec.model.keyset import look_up, make_table
 from glassvec.synonyms.forms import ROLES, STOP, Tokens
 from glassvec.synonyms.letters import are_lower, split
@@ -16,9 +16,11 @@ from glassvec.text.strings import Numbering, Strings
 # A use is one number, and these are the lowest bits of its fields. `BESIDE` is the role before it times `ROLES`,
 # plus the role after it. Its sentence and its first token are counted within the article, and `MAX_TEXT` fits.
 IS_IN_TITLE, IS_LOWER, BESIDE, SENTENCE, START, ARTICLE = 0, 1, 2, 10, 28, 47
+SENTENCE_BITS = (1 << START) - (1 << SENTENCE)
 _MOST_TOKENS = (1 << START - SENTENCE) - 3
 _AFTER, _BEFORE = ROLES - 1 << BESIDE, (ROLES - 1) * ROLES << BESIDE
 _BY_ROLE = np.arange(ROLES) << BESIDE | (np.arange(ROLES) == STOP) << SENTENCE
+_AHEAD = 24
 _HINT_BITS = 20
 
 
@@ -27,10 +29,10 @@ class Finder:
 
     def __init__(self, terms: Strings) -> None:
         pieces, self.lengths = split(terms)
-        distinct = Numbering()
+        distinct, self._longest = Numbering(), int(self.lengths.max(initial=0))
         tokens, firsts = distinct.add(pieces), starts_of(self.lengths)[:-1]
         nodes, steps, size = tokens[firsts], [np.zeros(0, np.int64)], len(distinct)
-        for depth in range(1, self.lengths.max(initial=0)):
+        for depth in range(1, self._longest):
             longer = np.flatnonzero(self.lengths > depth)
             keys, places = np.unique(keys_of(nodes[longer], tokens[firsts[longer] + depth]), return_inverse=True)
             nodes[longer] = size + places
@@ -44,23 +46,33 @@ class Finder:
 
     def find(self, segments: Sequence[Drawn]) -> tuple[Array, Array]:
         """Term t has `uses[starts[t]:starts[t + 1]]`, in the order of the texts. Drawn articles are numbered from 0."""
-        # Untouched pages cost nothing. Real text needs under a quarter of this.
-        room = sum(4 * len(texts.tokens) for texts, _, _ in segments) + 1
-        terms, uses, total, articles = np.empty(room, np.uint32), np.empty(room, np.int64), 0, 0
-        for texts, meanings, lots in segments:
-            nodes, roles = self._tokens.find(texts, meanings)
-            traits = self._terms.take(nodes).astype(np.int64) << 32 | _BY_ROLE.take(roles)
-            by_form = nodes, traits | are_lower(texts.distinct) * (1 << IS_LOWER)
-            trie, drawn = (self._steps, self._hints, self._terms), np.flatnonzero(lots >= 0)
-            total += _find(texts.tokens, texts.spans, drawn, articles, *by_form, *trie, terms[total:], uses[total:])
-            articles += len(drawn)
-        by_term = np.zeros(total + 1, np.int64)
-        return _group(terms[:total], uses, len(self.lengths), by_term), by_term
+        found: list[tuple[Array, Array]] = []
+        sizes, articles = np.zeros(len(self.lengths), np.uint32), 0
+        for segment in segments:
+            for terms, uses in self._uses(segment, articles):
+                _add_sizes(terms, sizes)
+                found.append((terms, uses))
+            articles += int((segment.lots >= 0).sum())
+        starts = starts_of(sizes)
+        places, by_term = starts.astype(np.uint32), np.zeros(starts[-1] + 1, np.int64)
+        for terms, uses in found:
+            _place(terms, uses, places, by_term)
+        return starts, by_term
 
-
-@inlined
-def field(use: int, low: int, high: int) -> int:
-    return use >> low & (1 << high - low) - 1
+    def _uses(self, segment: Drawn, number: int) -> Iterator[tuple[Array, Array]]:
+        """Terms and their uses: first the words, then the phrases of each length."""
+        texts, meanings, lots = segment
+        nodes, roles = self._tokens.find(texts, meanings)
+        traits = self._terms.take(nodes).astype(np.int64) << 32 | _BY_ROLE.take(roles)
+        known = np.flatnonzero(nodes >= 0)
+        traits[known] |= are_lower(texts.distinct[known]) * (1 << IS_LOWER)
+        drawn, has_phrases = np.flatnonzero(lots >= 0), self._longest > 1
+        terms, uses, *read = _words(texts.tokens, texts.spans, drawn, number, nodes, traits, has_phrases)
+        yield terms, uses
+        ends, reached = np.arange(len(read[0]), dtype=np.uint32), read[0].copy()
+        for length in range(1, self._longest):
+            terms, uses, ends, reached = _phrases(ends, reached, length, *read, self._steps, self._hints, self._terms)
+            yield terms, uses
 
 
 @inlined
@@ -78,73 +90,78 @@ def _is_hinted(hints: Array, step: int) -> np.uint64:
 @kernel
 def _hints(steps: Array) -> Array:
     """A bit for each step. They fit in the processor's cache, and spare most look-ups."""
-    hints = np.zeros(1 << _HINT_BITS - 3 if len(steps) else 0, np.uint8)
+    hints = np.zeros(1 << _HINT_BITS - 3, np.uint8)
     for step in steps:
         hints[_hint(step) >> np.uint64(3)] |= np.uint64(1) << (_hint(step) & np.uint64(7))
     return hints
 
 
 @kernel
-def _find(
-    tokens: Array,
-    spans: Array,
-    drawn: Array,
-    number: int,
-    nodes: Array,
-    traits: Array,
-    steps: Array,
-    hints: Array,
-    ends: Array,
-    terms: Array,
-    uses: Array,
-) -> int:
-    """Fill `terms` and `uses`, and give their size. The loops over all tokens have no branch to mispredict.
+def _words(
+    tokens: Array, spans: Array, drawn: Array, number: int, nodes: Array, traits: Array, has_phrases: bool
+) -> tuple[Array, Array, Array, Array]:
+    """The terms of one token, and their uses. For phrases also every token's node and use, with a gap after each text.
 
     A form's traits are the term that it is, in the high half, and what it adds to its own use and its neighbours'.
     """
-    one, total = np.uint64(1), np.uint64(0)
-    alone, leads = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.uint64)
+    room = len(tokens) + len(spans)
+    terms, uses = np.empty(room, np.uint32), np.empty(room, np.int64)
+    every_node, every_use = np.empty(room, np.int32), np.empty(room, np.int64)
+    one, total, read = np.uint64(1), np.uint64(0), np.uint64(0)
     for article in drawn:
         place, limit = number << ARTICLE, spans[2 * article] + _MOST_TOKENS
         for text in range(2 * article, 2 * article + 2):
-            forms = tokens[spans[text] : min(spans[text + 1], limit)]
-            size, before, in_title = np.uint64(len(forms)), STOP << BESIDE, 1 - text % 2 << IS_IN_TITLE
-            for at in range(size):
-                own, after = traits[forms[at]], traits[forms[at + one]] if at + one < size else STOP << BESIDE
+            end, before = np.uint64(min(spans[text + 1], limit)), STOP << BESIDE
+            for at in range(np.uint64(spans[text]), end):
+                own, after = traits[tokens[at]], traits[tokens[at + one]] if at + one < end else STOP << BESIDE
                 place += (1 << START) + (own & 1 << SENTENCE)
-                use = place | before * ROLES & _BEFORE | after & _AFTER | own & 1 << IS_LOWER | in_title
-                terms[total], uses[total], alone[at], before = own >> 32, use, use, own
+                use = place | before * ROLES & _BEFORE | after & _AFTER | own & 1 << IS_LOWER
+                use |= 1 - text % 2 << IS_IN_TITLE
+                terms[total], uses[total], before = own >> 32, use, own
                 total += np.uint64(own >= 0)
+                if has_phrases:
+                    every_node[read], every_use[read], read = nodes[tokens[at]], use, read + one
             place += 1 << SENTENCE
-            found = np.uint64(0)
-            for at in range(one, size if len(hints) else one):
-                leads[found] = at - one
-                found += _is_hinted(hints, np.int64(nodes[forms[at - one]]) << 32 | nodes[forms[at]])
-            most = total + np.uint64(3) * size
-            for at in leads[:found]:
-                node, end = np.int64(nodes[forms[at]]), at + one
-                while end < size and total < most:
-                    step, end = node << 32 | nodes[forms[end]], end + one
-                    if not _is_hinted(hints, step):
-                        break
-                    node = look_up(steps, step)
-                    if node < 0:
-                        break
-                    terms[total], uses[total] = ends[node], alone[at] & ~_AFTER | alone[end - one] & _AFTER
-                    total += np.uint64(ends[node] >= 0)
+            every_node[read], read = -1, read + np.uint64(has_phrases)
         number += 1
-    return np.int64(total)  # type: ignore[return-value]
+    return terms[:total], uses[:total], every_node[:read], every_use[:read]
 
 
 @kernel
-def _group(terms: Array, uses: Array, size: int, by_term: Array) -> Array:
-    """A counting sort."""
-    places = np.zeros(size + 2, np.uint32)
-    for term in terms:
-        places[term + 2] += 1
-    for term in range(size):
-        places[term + 2] += places[term + 1]
+def _phrases(
+    ends: Array, nodes: Array, length: int, every_node: Array, every_use: Array, steps: Array, hints: Array, term: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Runs of `length` tokens have reached these nodes. Add a token to each: the terms, uses and runs that result.
+
+    Look-ups that do not wait for one another overlap, which a walk from each token in turn would not allow.
+    """
+    likely = np.uint64(0)
+    for run in range(len(ends)):
+        end, node = min(ends[run] + 1, len(every_node) - 1), nodes[run]
+        ends[likely], nodes[likely] = end, node
+        likely += _is_hinted(hints, np.int64(node) << 32 | every_node[np.uint64(end)])
+    terms, uses = np.empty(likely, np.uint32), np.empty(likely, np.int64)
+    total, kept = np.uint64(0), np.uint64(0)
+    for run in range(likely):
+        nodes[run] = look_up(steps, np.int64(nodes[run]) << 32 | every_node[ends[run]])
+    for run in range(likely):
+        end, node = ends[run], nodes[run]
+        terms[total], uses[total] = term[node], every_use[end - length] & ~_AFTER | every_use[end] & _AFTER
+        total += np.uint64(term[node] >= 0)
+        ends[kept], nodes[kept] = end, node
+        kept += np.uint64(node >= 0)
+    return terms[:total], uses[:total], ends[:kept], nodes[:kept]
+
+
+@kernel
+def _add_sizes(terms: Array, sizes: Array) -> None:
     for at in range(len(terms)):
-        by_term[places[terms[at] + 1]] = uses[at]
-        places[terms[at] + 1] += 1
-    return places[:-1].astype(np.int64)
+        sizes[terms[at]] += 1
+
+
+@kernel
+def _place(terms: Array, uses: Array, places: Array, by_term: Array) -> None:
+    for at in range(len(terms)):
+        prefetch(by_term, places[terms[min(at + _AHEAD, len(terms) - 1)]])
+        by_term[places[terms[at]]] = uses[at]
+        places[terms[at]] += 1
