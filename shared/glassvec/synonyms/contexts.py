@@ -56,10 +56,18 @@ def _contexts(starts: Array, ids: Array, directions: Array) -> Array:
         if starts[article] == starts[article + 1]:
             continue
         sums[:] = 0
-        for at in range(starts[article], starts[article + 1]):
-            ahead = np.int64(ids[min(at + _AHEAD, len(ids) - 1)]) * WIDTH
-            for line in range(0, WIDTH + 1, 2 * LINE):
-                prefetch(flat, ahead + line)
+        end = starts[article + 1]
+        fours = end - (end - starts[article]) % 4
+        for at in range(starts[article], fours, 4):  # Four rows to each pass over the sums.
+            for ahead in range(at + _AHEAD, min(at + _AHEAD + 4, len(ids))):
+                for line in range(0, WIDTH + 1, 2 * LINE):
+                    prefetch(flat, np.int64(ids[ahead]) * WIDTH + line)
+            a, b, c, d = ids[at], ids[at + 1], ids[at + 2], ids[at + 3]
+            for place in range(width):
+                # No direction reaches a quarter of what 16 bits hold.
+                four = directions[a, place] + directions[b, place] + directions[c, place] + directions[d, place]
+                sums[place] += np.int16(four)
+        for at in range(fours, end):
             term = ids[at]
             for place in range(width):
                 sums[place] += directions[term, place]

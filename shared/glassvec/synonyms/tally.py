@@ -19,6 +19,7 @@ from glassvec.text.texts import Texts
 # How two words can stand: in a row with a word after them, in a row at the end of a phrase, or as `one (other)`.
 INSIDE, ENDING, GLOSS = range(3)
 WAY_BITS, WORD_BITS = 2, 22
+MOST_WORDS = 1 << WORD_BITS
 _LOW_BITS = 64 - WAY_BITS - 2 * WORD_BITS
 """While keys are sorted, each has an article's number or a count below it. A survey has fewer articles than fit."""
 _LOW = (1 << _LOW_BITS) - 1

@@ -191,6 +191,21 @@ def test_a_corpus_with_no_candidate_gives_no_pair(titles, preset):
     assert find_synonyms(*prepared([titled(*titles)], preset=preset)) == []
 
 
+@pytest.mark.parametrize("surveyed", [1, 20])
+@pytest.mark.parametrize(("title", "kind"), [("tumor tumors", "same-stem"), ("mice mouse", "inflection")])
+def test_past_the_bound_a_sample_may_have_no_article_or_no_candidate(title, kind, surveyed, monkeypatch):
+    monkeypatch.setattr(synonyms_scan, "SURVEYED", surveyed)
+    records = titled(*[title] * 40)
+    kinds = [found.kind for found in describe_candidates(*prepared([records[:1], records[1:2], records[2:]]))]
+    assert kinds == ([] if surveyed == 1 and KINDS[kind].is_bounded else [kind])
+
+
+def test_more_words_than_a_key_can_number_are_refused(monkeypatch):
+    monkeypatch.setattr(synonyms_scan, "MOST_WORDS", 1)
+    with pytest.raises(GlassvecError, match="2 words are too many"):
+        find_synonyms(*prepared([titled(*["tumor tumors"] * 5)]))
+
+
 def test_the_smallest_corpus_gives_every_measure_that_the_scorers_weigh():
     titles = ["tumor tumors tumour", "mice mouse", "non toxic nontoxic", "hypoxia hypoxic", "Taxol (paclitaxel)"]
     titles += ["On acute myeloid leukemia (AML)", "On acute myelogenous leukemia (AML)"]
