@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from glassvec.arrays import Array, Arrays
-from glassvec.synonyms.numbering import keys_of, numbering_of
+from glassvec.synonyms.numbering import keys_of, numbering_of, pair_keys
 from glassvec.text.strings import Strings
 
 Terms = tuple[str, str]
@@ -48,8 +48,7 @@ class Candidates:
 
     def rows_of(self, pairs: Sides) -> Array:
         """Where each of these pairs is, whichever of its terms comes first, or -1."""
-        one, other = map(numbering_of(self.terms).find, pairs)
-        keys, wanted = keys_of(self.first, self.second), keys_of(np.minimum(one, other), np.maximum(one, other))
+        keys, wanted = keys_of(self.first, self.second), pair_keys(*map(numbering_of(self.terms).find, pairs))
         rows = np.searchsorted(keys, wanted)
         return np.where((rows < len(keys)) & (np.append(keys, 0)[rows] == wanted), rows, -1)
 

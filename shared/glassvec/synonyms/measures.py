@@ -11,6 +11,7 @@ from glassvec.synonyms.contexts import UNIT
 from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.forms import WORD
 from glassvec.synonyms.hypergeometric import p_values
+from glassvec.synonyms.numbering import numbered_pairs
 from glassvec.synonyms.scan import IN_LOWER_CASE, IN_ONE_SENTENCE, IN_TITLE, MEETINGS, SAMPLE, TOGETHER
 
 _LEAST_P = 1e-6
@@ -122,8 +123,7 @@ def cosines(rows: Array, first: Array, second: Array) -> Array:
 
 def pair_groups(evidence: Evidence, by_word: Array) -> Array:
     """Pairs whose words have the same two numbers get the same number."""
-    lower, higher = _ordered(evidence, by_word.astype(np.int64))
-    return np.unique(lower << 32 | higher, return_inverse=True)[1]
+    return numbered_pairs(*_ordered(evidence, by_word))[1]
 
 
 def group_means(values: Array, groups: Array) -> Array:

@@ -11,7 +11,7 @@ from glassvec.arrays import Array, Arrays
 from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.forms import BEFORE_A_NOUN
 from glassvec.synonyms.inflection import Endings, Roots, as_endings
-from glassvec.synonyms.numbering import keys_of
+from glassvec.synonyms.numbering import keys_of, pair_keys
 from glassvec.synonyms.survey import Survey
 from glassvec.text.strings import Numbering
 
@@ -35,7 +35,7 @@ def are_plain(evidence: Evidence, measures: Arrays, survey: Survey) -> Array:
     words, roots, keys = pairs.words, Roots(pairs.terms), keys_of(pairs.first, pairs.second)
 
     def by(endings: Endings) -> Array:
-        return np.isin(keys, keys_of(*np.sort(roots.pairs(endings), axis=0)))
+        return np.isin(keys, pair_keys(*roots.pairs(endings)))
 
     def sides(by_word: Sequence[int] | Array) -> Array:
         return np.asarray(np.take(by_word, [pairs.first, pairs.second]))

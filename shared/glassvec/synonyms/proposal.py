@@ -1,20 +1,20 @@
 """The candidates of all kinds together. The first kind to propose a pair has it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from glassvec.arrays import Array
 from glassvec.synonyms import abbreviations, inflection, same_root, same_stem, spelling, substitutes
-from glassvec.synonyms.candidates import Candidates, Sides, Terms, sides_of
+from glassvec.synonyms.candidates import Candidates, Terms, sides_of
 from glassvec.synonyms.kinds import KINDS, nearest_kind
 from glassvec.synonyms.letters import alphabetical
-from glassvec.synonyms.numbering import keys_of, numbering_of
+from glassvec.synonyms.numbering import halves_of, numbering_of, pair_keys
 from glassvec.synonyms.survey import Survey
+from glassvec.text.strings import Numbering
 
 _BITS = {kind: 1 << place for place, kind in enumerate(KINDS)}
-_LOW = (1 << 32) - 1
 
 
 @dataclass(frozen=True)
@@ -42,46 +42,43 @@ class Proposal:
 def propose(survey: Survey, extra: Collection[Terms] = ()) -> Proposal:
     """An `extra` pair that no kind proposes joins the kind that is nearest."""
     terms = numbering_of(survey.strings)
-    found: list[tuple[str, Array]] = []
-
-    def keyed(pairs: Array | Sides) -> Array:
-        one, other = pairs if isinstance(pairs, np.ndarray) else map(terms.add, pairs)
-        return keys_of(np.minimum(one, other), np.maximum(one, other))
-
-    def add(kind: str, *pairs: Array | Sides) -> None:
-        found.extend((kind, keyed(some)) for some in pairs)
-
-    def swaps_of(keys: Array) -> Array:
-        return keyed(substitutes.substitutions((terms[keys >> 32], terms[keys & _LOW])))
-
-    add(same_stem.KIND, same_stem.pairs_among(survey.words))
-    add("inflection", inflection.inflections(survey))
-    add("spelling", spelling.variants(survey))
-    variants = np.concatenate([keys for _, keys in found])
-    add("compound", spelling.compounds(survey), spelling.with_particles(survey))
-    add("abbreviation", abbreviations.defined(survey))
-    add("same-root", same_root.derivations(survey))
-    similar = np.setdiff1d(keyed(substitutes.words(survey)), variants)
-    found.append(("different-stem", similar))
-    phrases = np.concatenate([*map(keyed, substitutes.phrases(survey, np.stack([similar >> 32, similar & _LOW])))])
-    swaps = swaps_of(phrases)
-    # Phrases that differ by a mere variant of a word would add nothing to that word's own pair.
-    is_new = ~np.isin(swaps, variants)
-    found.append(("multi-word", phrases[is_new]))
-    extras = keyed(sides_of(extra))
+    extras = pair_keys(*map(terms.add, sides_of(extra)))
     nearest = np.array([nearest_kind(pair) for pair in extra], str)
-    found += [(kind, extras[nearest == kind]) for kind in KINDS]
-    swaps = np.concatenate([swaps[is_new], swaps_of(extras[nearest == "multi-word"])])
+    found = [*_proposed(survey, terms), *((kind, extras[nearest == kind]) for kind in KINDS)]
+    swaps = _swaps(np.concatenate([keys for kind, keys in found if kind == "multi-word"]), terms)
 
-    keys = np.concatenate([*(keys for _, keys in found), swaps, extras])
     order = alphabetical(terms[:])
-    ranks = np.empty(len(order), np.int32)
-    ranks[order] = np.arange(len(order))
-    distinct, rows = np.unique(keyed(ranks[np.stack([keys >> 32, keys & _LOW])]), return_inverse=True)
-    *by_kind, swap_rows, extra_rows = np.split(rows, np.cumsum([*(len(keys) for _, keys in found), len(swaps)]))
+    parts, ranks = [*(keys for _, keys in found), swaps, extras], np.argsort(order)
+    distinct, rows = np.unique(pair_keys(*ranks[halves_of(np.concatenate(parts))]), return_inverse=True)
+    *by_kind, swap_rows, extra_rows = np.split(rows, np.cumsum(list(map(len, parts)))[:-1])
     kinds, (is_substitution, is_extra) = np.zeros(len(distinct), np.uint8), np.zeros((2, len(distinct)), bool)
-    for (kind, _), places in reversed(list(zip(found, by_kind, strict=True))):
+    for (kind, _), places in zip(found[::-1], by_kind[::-1], strict=True):
         kinds[places] = _BITS[kind]
     is_substitution[swap_rows] = is_extra[extra_rows] = True
-    every = Candidates(terms[order], survey.estimates(terms[order]), distinct >> 32, distinct & _LOW)
-    return Proposal(every.select(np.arange(len(every)))[0], kinds, is_substitution, is_extra)
+    with_all_words = Candidates(terms[order], survey.estimates(terms[order]), *halves_of(distinct))
+    return Proposal(with_all_words.select(np.arange(len(distinct)))[0], kinds, is_substitution, is_extra)
+
+
+def _proposed(survey: Survey, terms: Numbering) -> Iterator[tuple[str, Array]]:
+    """The kinds in order, with their pairs as keys. `terms` starts with the survey's words, and gains the phrases."""
+    variants = {
+        same_stem.KIND: pair_keys(*same_stem.pairs_among(survey.words)),
+        "inflection": pair_keys(*inflection.inflections(survey)),
+        "spelling": pair_keys(*spelling.variants(survey)),
+    }
+    yield from variants.items()
+    for pairs in (spelling.compounds(survey), spelling.with_particles(survey)):
+        yield "compound", pair_keys(*map(terms.add, pairs))
+    yield "abbreviation", pair_keys(*map(terms.add, abbreviations.defined(survey)))
+    yield "same-root", pair_keys(*same_root.derivations(survey))
+    any_variant = np.concatenate(list(variants.values()))
+    similar = np.setdiff1d(pair_keys(*substitutes.words(survey)), any_variant)
+    yield "different-stem", similar
+    phrases = np.concatenate([pair_keys(*map(terms.add, p)) for p in substitutes.phrases(survey, halves_of(similar))])
+    # Phrases that differ by a mere variant of a word would add nothing to that word's own pair.
+    yield "multi-word", phrases[~np.isin(_swaps(phrases, terms), any_variant)]
+
+
+def _swaps(phrases: Array, terms: Numbering) -> Array:
+    one, other = halves_of(phrases)
+    return pair_keys(*map(terms.add, substitutes.substitutions((terms[one], terms[other]))))
