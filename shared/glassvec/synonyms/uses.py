@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from glassvec.arrays import Array, starts_of
-from glassvec.compiled import inlined, kernel, prefetch
-from glassvec.model.keyset import look_up, make_table
+from glassvec.compiled import kernel, prefetch
+from glassvec.model.keyset import look_up, make_sieve, make_table, may_hold
 from glassvec.synonyms.forms import ROLES, STOP, Tokens
 from glassvec.synonyms.letters import are_lower, split
 from glassvec.synonyms.numbering import keys_of
@@ -21,7 +21,6 @@ _MOST_TOKENS = (1 << START - SENTENCE) - 3
 _AFTER, _BEFORE = ROLES - 1 << BESIDE, (ROLES - 1) * ROLES << BESIDE
 _BY_ROLE = np.arange(ROLES) << BESIDE | (np.arange(ROLES) == STOP) << SENTENCE
 _AHEAD = 24
-_HINT_BITS = 20
 
 
 class Finder:
@@ -39,7 +38,7 @@ class Finder:
             steps.append(keys)
             size += len(keys)
         self._tokens, keys = Tokens(distinct[:]), np.concatenate(steps)
-        self._steps, self._hints = make_table(keys, np.arange(len(distinct), size)), _hints(keys)
+        self._steps, self._sieve = make_table(keys, np.arange(len(distinct), size)), make_sieve(keys)
         self._terms = np.full(size + 1, -1, np.int32)
         """By node: the term that ends there, or -1."""
         self._terms[nodes] = np.arange(len(terms))
@@ -71,29 +70,8 @@ class Finder:
         yield terms, uses
         ends, reached = np.arange(len(read[0]), dtype=np.uint32), read[0].copy()
         for length in range(1, self._longest):
-            terms, uses, ends, reached = _phrases(ends, reached, length, *read, self._steps, self._hints, self._terms)
+            terms, uses, ends, reached = _phrases(ends, reached, length, *read, self._steps, self._sieve, self._terms)
             yield terms, uses
-
-
-@inlined
-def _hint(step: int) -> np.uint64:
-    return np.uint64(step) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HINT_BITS)
-
-
-@inlined
-def _is_hinted(hints: Array, step: int) -> np.uint64:
-    hint = _hint(step)
-    found: np.uint64 = hints[hint >> np.uint64(3)] >> (hint & np.uint64(7)) & np.uint64(step >= 0)
-    return found
-
-
-@kernel
-def _hints(steps: Array) -> Array:
-    """A bit for each step. They fit in the processor's cache, and spare most look-ups."""
-    hints = np.zeros(1 << _HINT_BITS - 3, np.uint8)
-    for step in steps:
-        hints[_hint(step) >> np.uint64(3)] |= np.uint64(1) << (_hint(step) & np.uint64(7))
-    return hints
 
 
 @kernel
@@ -129,7 +107,7 @@ def _words(
 
 @kernel
 def _phrases(
-    ends: Array, nodes: Array, length: int, every_node: Array, every_use: Array, steps: Array, hints: Array, term: Array
+    ends: Array, nodes: Array, length: int, every_node: Array, every_use: Array, steps: Array, sieve: Array, term: Array
 ) -> tuple[Array, Array, Array, Array]:
     """Runs of `length` tokens have reached these nodes. Add a token to each: the terms, uses and runs that result.
 
@@ -139,7 +117,8 @@ def _phrases(
     for run in range(len(ends)):
         end, node = min(ends[run] + 1, len(every_node) - 1), nodes[run]
         ends[likely], nodes[likely] = end, node
-        likely += _is_hinted(hints, np.int64(node) << 32 | every_node[np.uint64(end)])
+        step = np.int64(node) << 32 | every_node[np.uint64(end)]
+        likely += np.uint64((step >= 0) & may_hold(sieve, step))
     terms, uses = np.empty(likely, np.uint32), np.empty(likely, np.int64)
     total, kept = np.uint64(0), np.uint64(0)
     for run in range(likely):
