@@ -21,6 +21,8 @@ from glassvec.messages import Message
 from glassvec.query.live_articles import LiveArticles
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
+from glassvec.store.connection import Store
+from glassvec.store.control import Control
 from glassvec_services.cli.options import Servers
 from tests.support.cluster import eventually, glassvec, json_lines
 from tests.support.corpora import make_records
@@ -46,17 +48,14 @@ def test_up_restarts_what_dies_keeps_its_data_and_leaves_nothing_behind(tmp_path
     write_nlm_xml(tmp_path / "first.xml.gz", records[:400])
     write_nlm_xml(tmp_path / "second.xml.gz", records[400:])
 
-    def status():
-        return orjson.loads(glassvec("status", "--json", env=env).stdout)
-
     def pids(role):
-        return {facts["pid"] for facts in status()["services"] if facts["role"] == role}
+        with closing(Store(Servers(home=tmp_path / "home").running())) as store:
+            return {facts["pid"] for facts in Control(store).services() if facts["role"] == role}
 
     with up(env, tmp_path / "first.xml.gz") as (process, api):
-        # Asked of the API, as each `glassvec status` would start a process that competes with the first refresh.
         assert eventually(lambda: api.get("/v1/status").json()["model"])["articles"] == 400
         (refresher,), (first_api,) = pids("refresher"), pids("api")
-        assert psutil.Process(refresher).nice() > psutil.Process(first_api).nice()
+        assert psutil.Process(refresher).nice() == min(psutil.Process(first_api).nice() + 5, 19)
         os.kill(refresher, signal.SIGKILL)
         os.kill(first_api, signal.SIGKILL)
         eventually(lambda: pids("refresher") - {refresher})
@@ -70,7 +69,7 @@ def test_up_restarts_what_dies_keeps_its_data_and_leaves_nothing_behind(tmp_path
         eventually(lambda: api.get("/v1/status").json()["model"])
         glassvec("feed", tmp_path / "second.xml.gz", env=env)
         glassvec("refresh", env=env)
-        facts = status()
+        facts = orjson.loads(glassvec("status", "--json", env=env).stdout)
         assert facts["model"].items() >= {"model": 2, "articles": 500}.items()
         assert str(api.base_url).rstrip("/") in [service.get("url") for service in facts["services"]]
         vectors = json_lines(glassvec("tail", "vectors", "--from-start", "--until-end", env=env).stdout)
