@@ -3,7 +3,7 @@
 uv run python -m tests.benchmarks.interfaces --small MODEL FILE... --large MODEL FILE... [--only PART...]
 
 A command is a whole process. A route or a call is timed once when it is first used, and then on questions that it has
-not had. The service is fed the files, and its rows count the CPU of the workers, the refresher, Kafka and Redis too.
+not had. The service is fed up to 10,000 abstracts, and its rows count the CPU of every service and server too.
 """
 
 import argparse
@@ -33,7 +33,7 @@ from tests.benchmarks.stream import UNUSED_PMIDS
 from tests.support.cluster import Cluster, eventually
 
 PARTS = "commands", "routes", "calls", "service"
-REPEATS, PAIRS, SIMILAR = 30, 1000, 2000
+REPEATS, PAIRS, SIMILAR, FED = 30, 1000, 2000, 10_000
 
 
 class Input:
@@ -46,7 +46,7 @@ class Input:
         """By row: CPU and wall."""
         rng, loaded = random.Random(0), Model.load(model)
         self.records = [record for record in chain.from_iterable(map(read_records, files)) if record.abstract]
-        self.some = rng.sample(self.records, REPEATS + 2)
+        self.some = rng.sample(self.records[:FED], REPEATS + 2)
         self.terms = rng.choices([term.term for term in loaded.complete("", 10**6)], k=2 * PAIRS)
         self.pairs = rng.sample(loaded.synonyms(), REPEATS + 1)
         self.size = f"{loaded.summary['terms']:,} terms and {len(self.records):,} abstracts"
@@ -172,7 +172,7 @@ class Input:
             children = [stack.kafka, stack.redis, *(cluster.start(role, module="glassvec_services") for role in roles)]
             processes = [psutil.Process(child.pid) for child in children]
             cluster.wait_for_workers(2)
-            cluster.run("feed", *self.files)
+            cluster.feed(self.records[:FED])
             cluster.refresh()
 
             def run(row, *arguments):
