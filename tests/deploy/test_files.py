@@ -47,7 +47,6 @@ def test_compose_gives_the_servers_the_versions_and_settings_that_the_faults_wer
     kafka, redis = services["kafka"], services["redis"]
     assert (kafka["image"], redis["image"]) == (f"apache/kafka:{programs.KAFKA}", f"redis:{programs.REDIS}")
     wanted = {f"KAFKA_{key.upper().replace('.', '_')}": value for key, value in kafka_server.PROPERTIES.items()}
-    del wanted["KAFKA_LOG_CLEANER_DEDUPE_BUFFER_SIZE"]  # The image's heap has room for the default.
     assert wanted.items() <= kafka["environment"].items()
     options = dict(zip(redis["command"][2::2], redis["command"][3::2], strict=True))
     assert {f"--{key}": value.strip('"') for key, value in redis_server.OPTIONS.items()}.items() <= options.items()

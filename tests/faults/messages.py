@@ -97,7 +97,7 @@ def away_during_compaction(arena):
         arena.load.send(records)
         arena.until(lambda is_held=is_held: holds(f"{word}tation|{word}tations") == is_held, "the pair changes")
     missed = [(subscriber, unread(*subscriber)) for subscriber in subscribers[::2]]
-    eager = {"segment.ms": "500", "min.cleanable.dirty.ratio": "0"}
+    eager = {"segment.ms": "500", "min.cleanable.dirty.ratio": "0", "min.compaction.lag.ms": "0"}
     usual = {"segment.ms": "604800000", "min.cleanable.dirty.ratio": "0.5"}
     with ExitStack() as settings:
         for topic in ("vectors", "synonyms"):

@@ -30,7 +30,6 @@ PROPERTIES = {
     "log.flush.interval.messages": "1",
     # After a kill, the last segment of each partition is read again.
     "log.segment.bytes": str(256 * 2**20),
-    "log.cleaner.dedupe.buffer.size": str(16 * 2**20),
 }
 
 _CONFIG = "config/kafka.properties"

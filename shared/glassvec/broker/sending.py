@@ -1,14 +1,16 @@
 """Sending messages, and knowing that they arrived."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from kafka import KafkaProducer, TopicPartition
 from kafka.errors import KafkaConnectionError, KafkaTimeoutError
 from kafka.net.compat import KafkaNetClient
+from kafka.record.memory_records import MemoryRecordsBuilder
 
-from glassvec.broker.topics import reaching
+from glassvec.broker.batches import USUAL, pack_as
+from glassvec.broker.topics import packings, reaching
 from glassvec.deployment import Deployment
 from glassvec.messages import Message
 
@@ -28,12 +30,13 @@ class Sender:
     def __init__(self, deployment: Deployment, writer: str | None = None) -> None:
         """With `writer`, each `send` is a transaction, and every earlier sender of that name is shut out."""
         self._topics, self._transactional = deployment.topics(), writer is not None
+        self._packings = packings(deployment) if writer else {}  # Vectors are sent only in transactions.
         with reaching(deployment):
             self._producer = KafkaProducer(
                 **deployment.kafka_options(),
                 transactional_id=writer and f"{self._topics['records']}-{writer}",
                 compression_type="zstd",
-                batch_size=500_000,
+                batch_size=USUAL.size,
                 linger_ms=1000,  # Every send ends with a flush.
                 delivery_timeout_ms=_DELIVERY_SECONDS * 1000,
                 transaction_timeout_ms=2 * _DELIVERY_SECONDS * 1000,
@@ -44,7 +47,7 @@ class Sender:
                 metrics_enabled=False,
                 kafka_client=_Client,
             )
-        # A batch is half of what a topic must accept, and splitting one would need a future for each record.
+        # No batch is larger than its topic accepts, and splitting one would need a future for each record.
         self._producer._sender._can_split = lambda *_: False
         try:
             if writer:
@@ -58,11 +61,14 @@ class Sender:
         deliveries: list[Any] = []
         now = int(time.time() * 1000)
         for topic, key, value, partition, headers in messages:
-            if self._join_batch(TopicPartition(self._topics[topic], partition), now, key, value, headers):
-                continue
+            place = TopicPartition(self._topics[topic], partition)
+            # The producer's own way, with checks and a future for each record, takes several times as long.
+            if self._with_open_batch(place, MemoryRecordsBuilder.append, now, key, value, headers):
+                continue  # It shares the fate of the batch's first record.
             if self._transactional and not deliveries:
                 self._producer.begin_transaction()
-            deliveries.append(self._producer.send(self._topics[topic], value, key, headers, partition, now))
+            deliveries.append(self._producer.send(place.topic, value, key, headers, partition, now))
+            self._with_open_batch(place, pack_as, self._packings.get(topic, USUAL))
         if deliveries:
             self._producer.flush(_DELIVERY_SECONDS + 5)
             for delivery in deliveries:
@@ -78,15 +84,12 @@ class Sender:
         except KafkaTimeoutError:  # With messages pending it gives up, and leaves its thread sending them.
             self._producer._sender.force_close()
 
-    def _join_batch(self, place: TopicPartition, *record: Any) -> bool:
-        """Add a record to a batch that `send` has opened, if it fits. It shares the fate of the batch's first.
-
-        The producer's own way, with checks and a future for each record, takes several times as long.
-        """
+    def _with_open_batch(self, place: TopicPartition, action: Callable[..., Any], *arguments: Any) -> Any:
+        """Act on a partition's last batch, if one is waiting."""
         accumulator = self._producer._accumulator
         with accumulator._tp_lock(place):
             batches = accumulator._batches.get(place)
-            return bool(batches and batches[-1].records.append(*record))
+            return action(batches[-1].records, *arguments) if batches else None
 
     def _commit(self) -> None:
         """As `commit_transaction`, which would wait for ever."""

@@ -1,6 +1,6 @@
 """Creating the topics with the settings that the promises rest on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ from kafka.errors import (
 )
 from kafka.partitioner import murmur2
 
-import glassvec.broker.batches
 import glassvec.broker.metadata  # noqa: F401
+from glassvec.broker.batches import LARGE, USUAL, Packing
 from glassvec.deployment import Deployment, Topic
 from glassvec.errors import GlassvecError
 from glassvec.messages import VECTOR_TOPICS, pmid_key
@@ -33,6 +33,12 @@ _CONFIGS: dict[Topic, dict[str, str]] = {
 }
 _MESSAGE_BYTES = 1_000_000
 """No message is larger: a record's text, a word and a vector's length are all bounded."""
+_PREFERRED: dict[Topic, dict[str, str]] = {
+    # Kafka would read a growing topic through each time it doubles, though a backfill leaves little to remove.
+    topic: {"max.message.bytes": str(packing.size), "min.compaction.lag.ms": str(24 * 3600 * 1000)}
+    for topic, packing in LARGE.items()
+}
+"""They save disk and time. An existing topic may do without."""
 _BY_PMID: set[Topic] = {"records", "rejects", *VECTOR_TOPICS.values()}
 
 
@@ -70,9 +76,7 @@ class BrokerUnreachable(GlassvecError):
 def ensure_topics(deployment: Deployment) -> RecordsTopic:
     """Create the topics that are missing, and refuse existing ones whose settings would lose data."""
     names = deployment.topics()
-    with reaching(deployment):
-        admin = KafkaAdminClient(**deployment.kafka_options(), bootstrap_timeout_ms=10_000)
-    with closing(admin):
+    with _admin(deployment) as admin:
         existing = set(admin.list_topics())
         wanted = deployment.partitions or _DEFAULT_PARTITIONS
         if names["records"] in existing:
@@ -82,7 +86,7 @@ def ensure_topics(deployment: Deployment) -> RecordsTopic:
             name: {
                 "num_partitions": sizes[name],
                 "replication_factor": deployment.replication or -1,
-                "configs": _CONFIGS[topic] | {"max.message.bytes": str(2**20)},
+                "configs": _CONFIGS[topic] | {"max.message.bytes": str(2**20)} | _PREFERRED.get(topic, {}),
             }
             for topic, name in names.items()
             if name not in existing
@@ -100,17 +104,35 @@ def ensure_topics(deployment: Deployment) -> RecordsTopic:
         return RecordsTopic(str(described[names["records"]]["topic_id"]), wanted)
 
 
-def _check_settings(admin: KafkaAdminClient, topics: dict[str, Topic]) -> None:
-    resources = [ConfigResource("TOPIC", name) for name in topics]
+def packings(deployment: Deployment) -> dict[Topic, Packing]:
+    """For the topics that gain from large batches: the largest that each accepts, whatever they hold."""
+    topics = {deployment.topics()[topic]: topic for topic in LARGE}
+    with _admin(deployment) as admin:
+        limits = {topics[name]: int(found.get("max.message.bytes", 0)) for name, found in _settings(admin, topics)}
+    return {t: LARGE[t]._replace(size=min(limit, LARGE[t].size)) for t, limit in limits.items() if limit > USUAL.size}
+
+
+def _admin(deployment: Deployment) -> "closing[KafkaAdminClient]":
+    with reaching(deployment):
+        return closing(KafkaAdminClient(**deployment.kafka_options(), bootstrap_timeout_ms=10_000))
+
+
+def _settings(admin: KafkaAdminClient, names: Iterable[str]) -> list[tuple[str, dict[str, str]]]:
+    """A missing topic has none."""
+    resources = [ConfigResource("TOPIC", name) for name in names]
     found = admin.describe_configs(resources, config_filter="all")["topic"] if resources else {}
-    for name, configs in found.items():
-        if int(limit := configs["max.message.bytes"]["value"]) < _MESSAGE_BYTES:
+    return [(name, {key: config["value"] for key, config in configs.items()}) for name, configs in found.items()]
+
+
+def _check_settings(admin: KafkaAdminClient, topics: dict[str, Topic]) -> None:
+    for name, configs in _settings(admin, topics):
+        if int(limit := configs["max.message.bytes"]) < _MESSAGE_BYTES:
             raise GlassvecError(
                 f"The topic {name} has max.message.bytes={limit}, so one message could hold up a partition. "
                 f"Set it to at least {_MESSAGE_BYTES}."
             )
         for setting, value in _CONFIGS[topics[name]].items() if topics[name] != "rejects" else ():
-            given = configs[setting]["value"]
+            given = configs[setting]
             if int(given) < int(value) if setting == "delete.retention.ms" else given != value:
                 raise GlassvecError(
                     f"The topic {name} has {setting}={given}, under which it would lose messages. Set it to {value}."

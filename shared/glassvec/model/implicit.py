@@ -3,7 +3,7 @@
 import numpy as np
 
 from glassvec.arrays import Array
-from glassvec.compiled import inlined, kernel, prefetch
+from glassvec.compiled import LINE, inlined, kernel, prefetch
 from glassvec.model.vectors import Ranker, Vectors, floor_of, keep_strongest
 from glassvec.model.vocabulary import TermSets
 
@@ -21,11 +21,10 @@ class Summer:
     """
 
     def __init__(self, terms: Vectors, ranker: Ranker) -> None:
-        self._ranker, tiles = ranker, (len(terms.starts) >> _TILE_BITS) + 1
-        self._runs = _lay_out(terms.starts, terms.ids, tiles)
-        self._entries = np.zeros(_GROUP * int(self._runs[-1]), np.uint32)
-        _pack(*terms, tiles, self._runs, self._entries)
-        self._tiles = tiles
+        self._ranker, self._tiles = ranker, (len(terms.starts) >> _TILE_BITS) + 1
+        self._runs = _lay_out(terms.starts, terms.ids, self._tiles)
+        self._entries = np.zeros(_GROUP * (int(self._runs[-1]) + 1), np.uint32)
+        _pack(*terms, self._tiles, self._runs, self._entries)
 
     def vectors(self, articles: TermSets) -> Vectors:
         return self._ranker.ranked(_sum_vectors, *articles, self._tiles, self._runs, self._entries.view(np.uint64))
@@ -45,12 +44,13 @@ def _lay_out(starts: Array, ids: Array, tiles: int) -> Array:
 
 @kernel
 def _pack(starts: Array, ids: Array, weights: Array, tiles: int, runs: Array, entries: Array) -> None:
-    ends = runs.astype(np.uint64) * np.uint64(_GROUP)
-    for term in range(len(starts) - 1):
+    """A dimension of another tile writes a zero past the end, which spares a branch."""
+    for run in range(len(runs) - 1):
+        term, end = run // tiles, np.uint64(runs[run] * _GROUP)
         for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
-            run = np.uint64(term * tiles + (ids[at] >> _TILE_BITS))
-            entries[ends[run]] = weights[at] << _TILE_BITS | np.uint16(ids[at])
-            ends[run] += np.uint64(1)
+            is_here = ids[at] >> _TILE_BITS == run % tiles
+            entries[end] = is_here * (weights[at] << _TILE_BITS | np.uint16(ids[at]))
+            end += np.uint64(is_here)
 
 
 @kernel
@@ -58,8 +58,8 @@ def _sum_vectors(
     starts: Array, terms: Array, tiles: int, runs: Array, pairs: Array, tie_breaks: Array, keys: Array
 ) -> None:
     """The sums are rows of lanes. Only lanes with a high maximum are searched, as they hold the strongest."""
-    lanes, wanted = (len(tie_breaks) // _ROWS // 16 + 1 | 1) * 16, keys.shape[1]  # Rows then use other cache sets.
-    size = _ROWS * lanes
+    lanes = (len(tie_breaks) // _ROWS // LINE + 1 | 1) * LINE  # Odd, or rows would compete for one set of the cache.
+    size, wanted = _ROWS * lanes, keys.shape[1]
     sums, maxima, high = np.zeros(size, np.uint32), np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
     ids, scores, spare = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.uint64)
     for article in range(len(keys)):

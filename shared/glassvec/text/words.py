@@ -24,6 +24,7 @@ NEVER_FIRST = frozenset([*_NUMBERS, "a", "i"])
 
 LONGEST_WORD = 60
 _QUANTITY = re.compile(
+    r"\d[\d.,-]*|"  # The commonest case of what follows, for speed.
     r"\d(?:[\d.,'-]|(?<=-)to-|x(?=\d))*"
     r"(?:st|nd|rd|th|s|(?:year|yr|month|mo|week|wk|day|hour|hr|minute|min|second|sec|fold|time|item|point"
     r"|step|stage|way|dose|mile|meter|metre|inch|degree|gauge|mer)s?|h|x|[kmμunp]?g|[dmμu]l|[kcmμun]m|mmhg"
