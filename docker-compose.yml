@@ -109,7 +109,7 @@ services:
       - --appendonly
       - "yes"
       - --appendfsync
-      - always
+      - everysec
       - --save
       - ""
       - --maxmemory

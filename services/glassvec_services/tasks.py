@@ -1,4 +1,4 @@
-"""Computing refresh tasks. Workers do it on a thread of their own, and the refresher while it waits."""
+"""Computing refresh tasks. Workers do it on a thread of their own, and the refresher where they are few."""
 
 from redis import RedisError
 

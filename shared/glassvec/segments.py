@@ -69,6 +69,8 @@ class Segment:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Segment"]) -> "Segment":
+        if len(parts) == 1:
+            return parts[0]
         columns = (np.concatenate([getattr(part, name) for part in parts]) for name in _COLUMNS)
         return cls(text.concatenate([part.texts for part in parts]), *columns)
 

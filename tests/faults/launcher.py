@@ -17,7 +17,7 @@ from glassvec.broker.sending import Sender
 from glassvec.store import tasks
 from glassvec_services import faults
 from glassvec_services.feed import files
-from glassvec_services.refresher import loop
+from glassvec_services.refresher import loop, runner
 from glassvec_services.worker import app, consumer
 from tests.support import observed
 from tests.support.cluster import ROOT
@@ -28,6 +28,7 @@ _SHORTER = [
     (app, "_SESSION_SECONDS", 2.0),
     (loop, "_LEASE_SECONDS", 2),
     (loop, "RETRY_SECONDS", 0.25),
+    (runner, "_PATIENCE_SECONDS", 1),
     (tasks, "LEASE_SECONDS", 3),
     (files, "_UNCONFIRMED_RECORDS", 20),
 ]
@@ -80,6 +81,8 @@ def _end_with_the_test():
 def _spring(folder: Path, role, moment):
     if moment.startswith("batch "):
         (folder / f"{os.getpid()}.last").write_text(moment)
+    if moment == "count words done":  # A refresher computes tasks only where workers are too few.
+        runner.ENOUGH_WORKERS = 100 if any((folder / "traps").glob("refresher|task computed|*")) else 2
     for trap in (folder / "traps").glob(f"{role}|{moment}|*"):
         try:
             trap.rename(folder / f"{trap.name}|{os.getpid()}")

@@ -142,7 +142,7 @@ class TestRunningStack:
             assert redis.get("key") == b"value"
             assert redis.config_get("maxmemory", "appendfsync", "save") == {
                 "maxmemory": "1000000000",
-                "appendfsync": "always",
+                "appendfsync": "everysec",
                 "save": "",
             }
 

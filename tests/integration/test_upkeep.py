@@ -12,7 +12,7 @@ from glassvec.errors import GlassvecError
 from glassvec.messages import VECTOR_TOPICS
 from glassvec.records.record import Record
 from glassvec.refresh.job import kept_group
-from glassvec.store.blobs import RedisBlobs, in_one_piece
+from glassvec.store.blobs import RedisBlobs, fields_of
 from glassvec.store.connection import Origin
 from glassvec.store.models import from_published
 from glassvec_services.operations import start_over
@@ -57,12 +57,12 @@ def test_verify_finds_one_wrong_count_and_a_block_with_a_flipped_bit(service):
     flipped = sound[:500] + bytes([sound[500] ^ 1]) + sound[501:]
     try:
         for damaged, finding in ((pack(arrays), "full counters of 1 terms differ"), (flipped, "row 0 is damaged")):
-            service.store.redis.hset(service.store.key(group), "full/block/0", in_one_piece(damaged))
+            service.store.redis.hset(service.store.key(group), mapping=fields_of("full/block/0", damaged))
             result = service.run("verify", check=False)
             assert result.returncode == 1
             assert finding in result.stdout and "glassvec restore" in result.stderr
     finally:
-        service.store.redis.hset(service.store.key(group), "full/block/0", in_one_piece(sound))
+        service.store.redis.hset(service.store.key(group), mapping=fields_of("full/block/0", sound))
 
 
 def test_a_hold_keeps_the_model_while_articles_flow_and_the_timer_resumes(service):

@@ -5,10 +5,14 @@ from dataclasses import replace
 import numpy as np
 import orjson
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from glassvec import batch
 from glassvec.errors import GlassvecError
 from glassvec.model.settings import ModelSettings
+from glassvec.model.vocabulary import Vocabulary
+from glassvec.records.record import Record
 from glassvec.segments import Segment
 from glassvec.store.articles import OWED, REJECTED, WAITING, StoredSegment
 from glassvec.store.state import Published
@@ -46,9 +50,9 @@ def test_with_no_model_a_revision_is_owed_where_a_kind_is_on_and_withdrawn_where
     assert said(some) == [("rejects", 3, True), *((topic, pmid, False) for topic, pmid in withdrawn)]
 
 
-def test_a_kind_that_is_switched_off_while_it_owes_a_vector_withdraws_the_old_one():
-    some = Batch(0, 0, {})
-    sent = Outlets({}, ["search"]).withdraw_stale(some, stored(search=[WAITING, OWED, 1]))
+def test_a_kind_that_is_switched_off_while_it_owes_a_vector_withdraws_the_old_one(current):
+    some, outlets, rows = Batch(0, 0, {}), Outlets({}, ["search"]), stored(search=[WAITING, OWED, 1])
+    sent = outlets.send_again(some, rows, outlets.due(rows, current), current)
     assert said(some) == [("vectors.search", 2, False)]
     assert sent["search"].tolist() == [WAITING, WAITING, 1]
 
@@ -68,14 +72,42 @@ def test_a_new_model_renews_only_the_kinds_that_are_made_from_it(current):
     assert [np.flatnonzero(wanted).tolist() for wanted in due.values()] == [[0], [1, 2], [2]]
 
 
-@pytest.mark.parametrize(
-    ("most", "first", "next_row"), [(1, [[0], []], 2), (2, [[0], [2]], 3)], ids=["cut short", "whole"]
-)
-def test_a_step_goes_on_from_the_first_article_that_it_left(most, first, next_row):
-    due = {"implicit": np.array([True, False, False]), "search": np.array([False, False, True])}
-    some, row = chores._first(stored(), due, most)
-    assert ([np.flatnonzero(wanted).tolist() for wanted in some.values()], row) == (first, next_row)
-    assert chores._first(stored(), {}, most) == ({}, 3)
+def test_a_term_is_looked_for_until_its_model_is_settled_and_an_abbreviation_always(current):
+    terms = ["zika", "act", "ACT", "therapy", "act therapy"]
+    texts = Segment.from_records([Record(1, "zika"), Record(2, "an ACT"), Record(3, "ACT therapy")], range(3))
+    model = replace(current.model, number=3, vocabulary=Vocabulary(terms), admitted=np.array([2, 1, 2, 1, 1]))
+    rows = StoredSegment(texts, np.ones(3, bool), {"search": np.ones(3, int)})
+    later, outlets = Current(current.published, model), Outlets({"search": None}, [])
+    due = [outlets.due(rows, later, settled)["search"].tolist() for settled in (1, 2)]
+    assert due == [[True, True, False], [False, True, False]]
+
+
+class Shelf:
+    """Segments of three articles each."""
+
+    def __init__(self, size):
+        self.whole = Segment.from_records(RECORDS[:size], range(size))
+
+    def segment_from(self, row, kinds):
+        if row >= len(self.whole):
+            return None
+        segment = self.whole.select(self.whole.rows // 3 == row // 3)
+        return StoredSegment(segment, segment.rows >= row, dict.fromkeys(kinds, segment.rows))
+
+
+@given(st.lists(st.tuples(st.booleans(), st.booleans()), max_size=40), st.integers(1, 30))
+def test_steps_gather_each_due_article_once_with_its_own_text(marks, most):
+    shelf, row, seen = Shelf(len(marks)), 0, []
+
+    def due_in(some):
+        return dict(zip(BOTH, np.array(marks)[some.segment.rows].T & some.live, strict=True))
+
+    while found := chores.gather(shelf, row, BOTH, due_in, most):
+        segment, row = found.stored.segment, found.next_row
+        assert len(segment) <= most and found.stored.sent["search"].tolist() == segment.rows.tolist()
+        assert np.array_equal(segment.texts.word_counts(), shelf.whole.texts.word_counts()[segment.rows])
+        seen += zip(segment.rows.tolist(), zip(*found.due.values(), strict=True), strict=True)
+    assert seen == [(row, mark) for row, mark in enumerate(marks) if any(mark)]
 
 
 @pytest.mark.parametrize(

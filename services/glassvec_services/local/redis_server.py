@@ -10,8 +10,8 @@ from glassvec_services.local.programs import Programs
 
 OPTIONS = {
     "appendonly": "yes",
-    # Otherwise a crash can leave Redis behind the offsets that Kafka has committed.
-    "appendfsync": "always",
+    # Positions are stored with the data, so what a power cut loses is applied again from Kafka.
+    "appendfsync": "everysec",
     "save": '""',
     "maxmemory-policy": "noeviction",
     # A refresh replaces hundreds of 1 MB blocks: at the default of 64 MB each would cause rewrites.

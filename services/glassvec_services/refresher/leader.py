@@ -2,15 +2,14 @@
 
 import time
 import uuid
-from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from glassvec.arrays import Arrays, pack, to_lines, unpack
 from glassvec.errors import GlassvecError
 from glassvec.model.drift import drift, drift_sample
+from glassvec.model.model import TermModel
 from glassvec.model.settings import ModelSettings
-from glassvec.refresh.job import Plan, Runner, Step, describe, kept_group, pack_cut, scratch_group
+from glassvec.refresh.job import Plan, kept_group, pack_cut, scratch_group
 from glassvec.refresh.pipeline import refresh
 from glassvec.store.articles import Articles, live_rows
 from glassvec.store.blobs import RedisBlobs
@@ -26,22 +25,18 @@ from glassvec.store.state import (
     model_state,
     partition_key,
 )
-from glassvec.store.tasks import Task
 from glassvec.synonyms.user_labels import answers_in, as_labels
 from glassvec_services import metrics
 from glassvec_services.faults import reached
 from glassvec_services.health import COMPUTING_SECONDS
 from glassvec_services.refresher.publisher import Publisher
 from glassvec_services.refresher.reclaim import reclaim
-from glassvec_services.service import Service, Stopping, log
-from glassvec_services.tasks import FAILURE, TaskRunner
+from glassvec_services.refresher.runner import SharedRunner
+from glassvec_services.service import Service, log
+from glassvec_services.tasks import TaskRunner
 
 LOOP = "the refresher"
 _DRIFT_SAMPLE = "drift-sample"
-
-
-class RefreshFailed(Exception):
-    pass
 
 
 def check_settings(store: Store, settings: ModelSettings) -> ModelSettings | None:
@@ -170,13 +165,19 @@ class Leader:
         started, attempt = time.monotonic(), self._begin_attempt(cut.generation)
         with self.commit() as pipe:
             pipe.incr(self._service.control.attempts_key)
-        job, blobs = self._tasks.job(attempt, cut.generation), RedisBlobs(self._store, attempt)
+        job = self._tasks.job(attempt, cut.generation)
         self._publisher.space = job.plan.space
-        outcome = refresh(job, self._runner(attempt, cut.generation), self._publisher.registry)
-        blobs.put(kept_group(cut.generation), MODEL, pack(outcome.model.to_arrays()))
-        job.keep(_DRIFT_SAMPLE, drift_sample(outcome.model.vectors))
-        if (sample := job.inherited(_DRIFT_SAMPLE)) and (moved := drift(sample, outcome.model.vectors)) is not None:
-            outcome.summary["drift"] = moved
+        moved = {}
+
+        def keep_model(model: TermModel) -> None:
+            job.keep(MODEL, model.to_arrays())
+            job.keep(_DRIFT_SAMPLE, drift_sample(model.vectors))
+            if (sample := job.inherited(_DRIFT_SAMPLE)) and (distance := drift(sample, model.vectors)) is not None:
+                moved["drift"] = distance
+
+        run = SharedRunner(self._service, self._tasks, self.fence, attempt, self._tend)
+        outcome = refresh(job, run, self._publisher.registry, keep_model)
+        outcome.summary.update(moved)
         reached("model stored")
 
         self.fence.check()
@@ -206,30 +207,8 @@ class Leader:
         if self._store.run_id() != self._run_id:
             raise Fenced("Redis was restarted, and may have lost part of this refresh")
 
-    def _runner(self, attempt: str, generation: str) -> Runner:
-        queue, blobs = self._tasks.tasks, RedisBlobs(self._store)
-
-        def run(step: Step, count: int, *arguments: str) -> Iterator[Arrays]:
-            name = self._service.facts["step"] = describe(step, arguments)
-            tasks = [Task(attempt, generation, step.__name__, list(arguments), number) for number in range(count)]
-            with metrics.STEP_SECONDS.labels(name).time():
-                with self.commit() as pipe:
-                    if tasks:
-                        pipe.zadd(queue.key, queue.offers(tasks))
-                for task in tasks:
-                    while queue.is_open(task):
-                        if self._service.stopping.is_set():
-                            raise Stopping
-                        self._progress()  # A task that hangs is its own process's to notice.
-                        if not self._tasks.run_one():
-                            time.sleep(0.005)
-                    self._progress()
-                    self.fence.check()
-                    self.follow_labels()
-                    result = unpack(blobs.get(scratch_group(generation), task.id))
-                    if FAILURE in result:
-                        raise RefreshFailed(f"{name} failed: {to_lines(result[FAILURE])[0]}")
-                    yield result
-            reached(f"{name} done")
-
-        return run
+    def _tend(self) -> None:
+        """While tasks are computed. One that hangs is its own process's to notice."""
+        self._progress()
+        self.fence.check()
+        self.follow_labels()

@@ -10,9 +10,10 @@ from glassvec.model.settings import ModelSettings
 from glassvec.store.state import model_state, partition_states
 from glassvec_services import metrics
 from glassvec_services.endpoint import Endpoint
-from glassvec_services.refresher.leader import LOOP, Leader, RefreshFailed, check_settings
+from glassvec_services.refresher.leader import LOOP, Leader, check_settings
 from glassvec_services.refresher.pace import Pace
 from glassvec_services.refresher.reclaim import abandon
+from glassvec_services.refresher.runner import RefreshFailed
 from glassvec_services.refresher.schedule import Schedule
 from glassvec_services.service import PASSING, Service, Stopping
 from glassvec_services.status import backlog_rows

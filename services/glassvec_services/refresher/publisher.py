@@ -1,5 +1,6 @@
 """The refresher's topics. They, not Redis, are the record of ids, model numbers and what subscribers hold."""
 
+import threading
 import uuid
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
@@ -27,6 +28,8 @@ class Publisher:
     def __init__(self, deployment: Deployment) -> None:
         # The sender comes first: after it, no earlier refresher can add to what is read.
         self._sender = Sender(deployment, "refresher")
+        self._turn = threading.Lock()
+        """During a refresh, one thread may announce terms while another withdraws pairs."""
         self._closing = ExitStack()
         self._closing.callback(self._sender.close)
         try:
@@ -70,7 +73,8 @@ class Publisher:
         if self._withdrawn_through != self.labels.position:
             refused = {pair_key(terms) for terms, answer in self.labels.answers.items() if not answer}
             held = sorted(refused & (self._pairs.keys() | self._disputed))
-            self._sender.send(Message("synonyms", key, None) for key in held)
+            with self._turn:
+                self._sender.send(Message("synonyms", key, None) for key in held)
             self._pairs = {key: pair for key, pair in self._pairs.items() if key not in refused}
             self._disputed -= refused
             self._withdrawn_through = self.labels.position
@@ -110,5 +114,6 @@ class Publisher:
 
     def _announce_terms(self, ids: Mapping[str, int]) -> None:
         terms = ({"id": n, "term": term, "kind": kind_of(term), "space": self.space} for term, n in ids.items())
-        self._sender.send(Message("terms", str(term["id"]).encode(), orjson.dumps(term)) for term in terms)
+        with self._turn:
+            self._sender.send(Message("terms", str(term["id"]).encode(), orjson.dumps(term)) for term in terms)
         reached("terms announced")

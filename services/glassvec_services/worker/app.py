@@ -72,7 +72,7 @@ def _compute_tasks(service: Service, tasks: TaskRunner) -> None:
     while not service.stopping.is_set():
         try:
             if not tasks.run_one():
-                service.stopping.wait(0.02 if tasks.follow_attempt() else 0.5)
+                service.stopping.wait(0.02 if tasks.follow_attempt() else 0.1)
         except PASSING:  # The ingest thread logs the outage.
             service.stopping.wait(RETRY_SECONDS)
 

@@ -1,20 +1,31 @@
-"""What a partition's owner does between batches. Each call goes up to a segment further and stores its place."""
+"""What a partition's owner does between batches. Each call goes a little further and stores its place."""
 
 import time
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from glassvec.messages import VectorKind
 from glassvec.records.order import nlm_year
 from glassvec.records.record import Record
-from glassvec.store.articles import Sent, StoredSegment
+from glassvec.store.articles import Articles, StoredSegment
 from glassvec.store.control import Reembedding
-from glassvec_services.worker.batch import Batch
 from glassvec_services.worker.partition import Partition
 from glassvec_services.worker.vectors import Current, Due
 
 _STEP_ARTICLES = 750
 """New records wait while a step embeds and sends these."""
+_STEP_SEGMENTS = 8
+"""Where few articles are due, those of several segments share a transaction."""
+
+
+class Gathered(NamedTuple):
+    """Articles that are due for some kind of vector, and the row to go on from."""
+
+    stored: StoredSegment
+    due: Due
+    next_row: int
 
 
 def do_some(partition: Partition, current: Current | None) -> bool:
@@ -44,56 +55,70 @@ def _sweep(partition: Partition, row: int) -> None:
                 )
                 batch.known.add(pmid)
                 batch.outcomes["swept"] += 1
-    partition.commit(batch, None, sweep_row=_after(stored))
+    partition.commit(batch, None, sweep_row=stored and _after(stored))
 
 
 def _backlog(partition: Partition, current: Current, row: int) -> None:
-    outlets, number = partition.outlets, current.model.number
-    stored = partition.articles.segment_from(row, outlets.kinds) if outlets.kinds else None
-    if stored is None:
-        with partition.articles.commit(backlog_model=number, backlog_row=None):
-            return
-    batch = partition.new_batch()
-    due, next_row = _first(stored, outlets.due(stored, current), _STEP_ARTICLES)
-    sent = outlets.send_again(batch, stored, due, current) | outlets.withdraw_stale(batch, stored)
-    _send(partition, batch, stored, sent, "backlog", backlog_model=number, backlog_row=next_row)
+    articles, outlets, number = partition.articles, partition.outlets, current.model.number
+
+    def due(stored: StoredSegment) -> Due:
+        return outlets.due(stored, current, articles.state.settled_model)
+
+    if outlets.kinds and (found := gather(articles, row, outlets.kinds, due, _STEP_ARTICLES)):
+        _send(partition, current, found, "backlog", backlog_model=number, backlog_row=found.next_row)
+    else:
+        with articles.commit(backlog_model=number, backlog_row=None, settled_model=number):
+            pass
 
 
 def _reembed(partition: Partition, current: Current, request: Reembedding, row: int) -> None:
-    chosen = None
+    articles, kinds, chosen = partition.articles, partition.outlets.on, None
     if request.pmids is not None:
         chosen = [entry.row for entry in partition.entries(request.pmids).values() if entry.row >= row]
-    stored = partition.articles.segment_from(min(chosen or [row]), partition.outlets.on) if chosen != [] else None
-    if stored is None:
-        with partition.articles.commit(reembed_row=0) as pipe:
+
+    def due(stored: StoredSegment) -> Due:
+        return dict.fromkeys(kinds, stored.live & (chosen is None or np.isin(stored.segment.rows, chosen)))
+
+    most = min(max(1, int(request.rate / 2)), _STEP_ARTICLES, len(chosen or []) or _STEP_ARTICLES)
+    if chosen != [] and (found := gather(articles, min(chosen or [row]), kinds, due, most)):
+        partition.reembed_not_before = time.monotonic() + len(found.stored.segment) / request.rate
+        _send(partition, current, found, "reembed", reembed_row=found.next_row)
+    else:
+        with articles.commit(reembed_row=0) as pipe:
             pipe.lpop(partition.control.reembeddings_key(partition.number))
         partition.reembedding = None
-        return
-    wanted = stored.live & (chosen is None or np.isin(stored.segment.rows, chosen))
-    most = min(max(1, int(request.rate / 2)), _STEP_ARTICLES)
-    partition.reembed_not_before = time.monotonic() + min(wanted.sum(), most) / request.rate
+
+
+def gather(
+    articles: Articles, row: int, kinds: Collection[VectorKind], due_in: Callable[[StoredSegment], Due], most: int
+) -> Gathered | None:
+    """Up to `most` of the articles from a row on, or None if there is no such row."""
+    parts: list[StoredSegment] = []
+    dues: list[Due] = []
+    while most and len(parts) < _STEP_SEGMENTS and (stored := articles.segment_from(row, kinds)):
+        due = due_in(stored)
+        wanted = np.logical_or.reduce([np.zeros_like(stored.live), *due.values()])
+        later = np.flatnonzero(wanted)[most:]
+        wanted[later] = False
+        parts.append(stored.select(wanted))
+        dues.append({kind: some[wanted] for kind, some in due.items()})
+        row = int(stored.segment.rows[later[0]]) if len(later) else _after(stored)
+        most -= len(parts[-1].segment)
+    if not parts:
+        return None
+    joined = {kind: np.concatenate([due[kind] for due in dues]) for kind in dues[0]}
+    return Gathered(StoredSegment.concatenate(parts), joined, row)
+
+
+def _send(partition: Partition, current: Current, found: Gathered, cause: str, **place: Any) -> None:
     batch = partition.new_batch()
-    due, next_row = _first(stored, dict.fromkeys(partition.outlets.on, wanted), most)
-    sent = partition.outlets.send_again(batch, stored, due, current)
-    _send(partition, batch, stored, sent, "reembed", reembed_row=next_row)
-
-
-def _first(stored: StoredSegment, due: Due, most: int) -> tuple[Due, int | None]:
-    """The first so many of the articles that are due, and the row to go on from."""
-    rows = stored.segment.rows
-    later = np.flatnonzero(np.any(list(due.values()), axis=0))[most:]
-    if not len(later):
-        return due, _after(stored)
-    return {kind: wanted & (rows < rows[later[0]]) for kind, wanted in due.items()}, int(rows[later[0]])
-
-
-def _send(partition: Partition, batch: Batch, stored: StoredSegment, sent: Sent, cause: str, **place: Any) -> None:
+    sent = partition.outlets.send_again(batch, found.stored, found.due, current)
     if batch.outgoing:
         partition.articles.fence.check()  # What the batch was made from was still this owner's.
         partition.send(batch, cause)
     with partition.articles.commit(**place) as pipe:
-        partition.articles.write_sent(pipe, stored.segment.rows, sent)
+        partition.articles.write_sent(pipe, found.stored.segment.rows, sent)
 
 
-def _after(stored: StoredSegment | None) -> int | None:
-    return int(stored.segment.rows[-1]) + 1 if stored else None
+def _after(stored: StoredSegment) -> int:
+    return int(stored.segment.rows[-1]) + 1

@@ -111,6 +111,12 @@ class Partition:
             kind: model.name for kind, model in kinds.items() if model and model.name != before.trained.get(kind)
         }
         if trained or before.kinds != sorted(kinds):
-            with self.articles.commit(kinds=sorted(kinds), trained=before.trained | trained, backlog_model=0) as pipe:
+            state = {
+                "kinds": sorted(kinds),
+                "trained": before.trained | trained,
+                "backlog_model": 0,
+                "settled_model": 0,
+            }
+            with self.articles.commit(**state) as pipe:
                 for kind in trained:
                     pipe.delete(self.articles.sent_key(kind))

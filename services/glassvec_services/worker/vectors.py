@@ -1,18 +1,19 @@
 """Which messages of each kind of vector a partition's articles call for, and what has then been sent for them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from glassvec.arrays import Array
 from glassvec.embedding import INELIGIBLE, eligible, embed
 from glassvec.messages import Reason, VectorKind
+from glassvec.model.differences import Differences
 from glassvec.model.model import TermModel
 from glassvec.segments import Segment
 from glassvec.store.articles import OWED, REJECTED, WAITING, Sent, StoredSegment
 from glassvec.store.state import Published
+from glassvec.text.lexicon import meanings_of
 from glassvec.training.pvtopic import PvTopic
 from glassvec_services.worker.batch import Batch
 
@@ -22,9 +23,29 @@ Due = dict[VectorKind, Array]
 """By kind, which articles of a segment to embed."""
 
 
-class Current(NamedTuple):
+@dataclass(frozen=True)
+class Current:
     published: Published
     model: TermModel
+    _filters: dict[int, Differences] = field(default_factory=dict)
+
+    def newest_admissions(self, segment: Segment, wanted: Array, settled: int) -> Array:
+        """For each wanted article, the last model that admitted one of its terms. It may be 0 up to `settled`."""
+        model, texts = self.model, segment.texts
+        wanted = wanted & self._filter(settled).concern(texts, meanings_of(texts, model.settings.stopwords))
+        starts, ids = model.terms_of(texts, wanted)
+        newest = np.zeros(len(segment), model.admitted.dtype)
+        np.maximum.at(newest, np.repeat(np.arange(len(segment)), np.diff(starts)), model.admitted[ids])
+        return newest
+
+    def _filter(self, settled: int) -> Differences:
+        """An abbreviation can lie hidden in an older phrase until that leaves, so one is never settled."""
+        if settled not in self._filters:
+            admitted, oldest = self.model.admitted, self.published.outdated_through + 1
+            later = ((self.model.vocabulary.terms[n], admitted[n]) for n in np.flatnonzero(admitted > oldest))
+            terms = [term for term, number in later if term and (number > settled or term.isupper())]
+            self._filters[settled] = Differences(terms)
+        return self._filters[settled]
 
 
 @dataclass(frozen=True)
@@ -55,36 +76,33 @@ class Outlets:
             batch.withdraw(kind, sorted(withdrawn))
         return sent
 
-    def due(self, stored: StoredSegment, current: Current) -> Due:
-        """The articles that have no vector, hold a newly admitted term, or had a much smaller model."""
-        due, doubtful = {}, {}
+    def due(self, stored: StoredSegment, current: Current, settled: int = 0) -> Due:
+        """The articles that have no vector, hold a term admitted since their own, or had a much smaller model.
+
+        For a kind that was switched off, they are those that it still owed a vector.
+        """
+        due, doubtful = {kind: stored.live & (stored.sent[kind] == OWED) for kind in self.off}, {}
         for kind, trained in self.on.items():
             sent, is_renewable = stored.sent[kind], stored.live & eligible(stored.segment, kind) & (trained is None)
             is_outdated = is_renewable & (sent <= current.published.outdated_through)
             due[kind] = stored.live & np.isin(sent, (WAITING, OWED)) | is_outdated
             doubtful[kind] = is_renewable & ~is_outdated & (sent < current.model.admitted.max(initial=0))
         if np.any(wanted := np.any(list(doubtful.values()), axis=0)):
-            newest = _newest_admission(current.model, stored.segment, wanted)
+            newest = current.newest_admissions(stored.segment, wanted, settled)
             for kind in self.on:
                 due[kind] |= doubtful[kind] & (newest > stored.sent[kind])
         return due
-
-    def withdraw_stale(self, batch: Batch, stored: StoredSegment) -> Sent:
-        """Of the kinds that were switched off while they owed a vector."""
-        sent: Sent = {}
-        for kind in self.off:
-            if (is_stale := stored.live & (stored.sent[kind] == OWED)).any():
-                batch.withdraw(kind, stored.segment.pmids[is_stale].tolist())
-                sent[kind] = np.where(is_stale, WAITING, stored.sent[kind])
-        return sent
 
     def send_again(
         self, batch: Batch, stored: StoredSegment, due: Mapping[VectorKind, Array], current: Current
     ) -> Sent:
         sent: Sent = {}
         for kind, wanted in due.items():
-            if wanted.any():
-                before = stored.sent[kind]
+            before = stored.sent[kind]
+            if kind in self.off:
+                batch.withdraw(kind, stored.segment.pmids[wanted].tolist())
+                sent[kind] = np.where(wanted, WAITING, before)
+            elif wanted.any():
                 sent[kind] = self._embed(batch, kind, stored.segment, wanted, before, current)
                 batch.withdraw(kind, stored.segment.pmids[(sent[kind] == REJECTED) & (before != REJECTED)].tolist())
         return sent
@@ -108,11 +126,3 @@ class Outlets:
                 batch.reject(result, pmids[index], int(segment.offsets[index]), kind=kind)
                 after[index] = REJECTED
         return np.array(after)
-
-
-def _newest_admission(model: TermModel, segment: Segment, wanted: Array) -> Array:
-    """For each wanted article, the last model that admitted one of its terms."""
-    starts, ids = model.terms_of(segment.texts, wanted)
-    newest = np.zeros(len(segment), model.admitted.dtype)
-    np.maximum.at(newest, np.repeat(np.arange(len(segment)), np.diff(starts)), model.admitted[ids])
-    return newest

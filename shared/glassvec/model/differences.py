@@ -1,12 +1,12 @@
 """Which articles a change of vocabulary can concern. A refresh passes over the others, which are most."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
 from glassvec.arrays import Array
 from glassvec.compiled import kernel
-from glassvec.model.vocabulary import Vocabulary
 from glassvec.text.lexicon import Lexicon, Meanings
 from glassvec.text.texts import Texts
 from glassvec.text.words import CAPITALS
@@ -16,15 +16,15 @@ _PAIR_BITS = range(2, 64)
 
 
 class Differences:
-    """A filter that misses no article with a term that entered or left, and lets a few others through.
+    """A filter that misses no article with one of these terms, and lets a few others through.
 
     Each word has two masks: as the first of two neighbours, and as the second. A phrase sets the same bit for two
     of its words, and a term of one word sets a bit that needs no neighbour.
     """
 
-    def __init__(self, old: Vocabulary, new: Vocabulary) -> None:
+    def __init__(self, terms: Iterable[str]) -> None:
         masks: defaultdict[str, Array] = defaultdict(lambda: np.zeros(2, np.uint64))
-        for index, (term, _) in enumerate(old.ids.items() ^ new.ids.items()):
+        for index, term in enumerate(terms):
             if " " in term:
                 for side, word in enumerate(term.split()[-2:]):
                     masks[word][side] |= np.uint64(1 << _PAIR_BITS[index % len(_PAIR_BITS)])

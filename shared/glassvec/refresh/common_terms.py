@@ -23,6 +23,7 @@ def update_common_terms(job: Job, run: Runner, census: Census) -> None:
         changed = [shard for shard, result in enumerate(run(count_word_runs, len(job.shards))) if result["changed"]]
         job.note("word runs", {"shards": np.array(changed, np.int64)})
         keys += [result["keys"] for result in run(fold_word_runs, _tasks(job))]
+        job.forget(f"word runs/{shard}/{task}" for shard in changed for task in range(_tasks(job)))
     job.keep(COMMON_TERMS, {"keys": np.sort(np.concatenate(keys))})
 
 

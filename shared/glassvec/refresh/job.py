@@ -1,7 +1,7 @@
 """One refresh, as its steps see it: what was cut, where values are kept, and how tasks run."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
@@ -26,6 +26,7 @@ class Blobs(Protocol):
 
     def get(self, group: str, name: str) -> bytes: ...
     def put(self, group: str, name: str, data: bytes) -> None: ...
+    def drop(self, group: str, names: Collection[str]) -> None: ...
 
 
 def segments_group(partition: int) -> str:
@@ -105,6 +106,10 @@ class Job:
     def noted(self, name: str) -> Arrays:
         return unpack(self._blobs.get(scratch_group(self.plan.generation), name))
 
+    def forget(self, names: Iterable[str]) -> None:
+        """Notes of which a first refresh makes some for every article go as soon as they are used."""
+        self._blobs.drop(scratch_group(self.plan.generation), list(names))
+
     def once(self, key: object, make: Callable[[], T]) -> T:
         """Share a value between the tasks that run in this process."""
         with self._lock:
@@ -174,7 +179,10 @@ def step(function: Step) -> Step:
 
 class Runner(Protocol):
     def __call__(self, step: Step, tasks: int, /, *arguments: str) -> Iterable[Arrays]:
-        """The results of `step(job, task, *arguments)` for each task in `range(tasks)`, in that order."""
+        """The results of `step(job, task, *arguments)` for each task in `range(tasks)`, in that order.
+
+        Two threads may call it at once.
+        """
 
 
 def describe(step: Step, arguments: Sequence[str]) -> str:

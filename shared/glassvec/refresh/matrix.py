@@ -67,6 +67,7 @@ def update_matrix(job: Job, run: Runner, model: str, vocabulary: Vocabulary) -> 
     histogram = bins.empty_histogram()
     for result in run(fold_counters, len(layout.tasks), model):
         histogram += result["histogram"]
+    job.forget(f"{model}/changes/{shard}" for shard in range(len(sizes)))
     expected = bins.expected_counts(histogram, job.settings.bin_size, smooth=job.settings.preset != "paper")
     job.keep(f"{model}/expected", {"expected": expected})
 
@@ -84,7 +85,9 @@ def layout_of(job: Job, model: str) -> Layout:
 def find_changes(job: Job, shard: int, model: str) -> Arrays:
     old, new = job.vocabulary(model, inherited=True), job.vocabulary(model)
     # With no earlier model every article is new, whatever its terms.
-    differences = job.plan.base and job.once(("differences", model), lambda: Differences(old, new))
+    differences = job.plan.base and job.once(
+        ("differences", model), lambda: Differences(old.ids.keys() ^ new.ids.keys())
+    )
     parts = []
     for articles in job.articles(shard, only_changed=not differences):
         texts = articles.segment.texts

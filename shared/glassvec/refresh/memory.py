@@ -3,7 +3,8 @@
 import os
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from tempfile import SpooledTemporaryFile, gettempdir
 
 from glassvec.arrays import Arrays
@@ -38,10 +39,20 @@ class LocalBlobs:
             except OSError as error:
                 raise GlassvecError(f"{gettempdir()}: {error.strerror}. Set TMPDIR to a folder with room.") from None
 
+    def drop(self, group: str, names: Collection[str]) -> None:
+        for name in names:
+            del self._places[group, name]
+
 
 def thread_runner(job: Job, progress: Progress = silent) -> Runner:
+    showing = threading.Lock()
+
     def run(step: Step, tasks: int, *arguments: str) -> Iterator[Arrays]:
-        with progress(describe(step, arguments), tasks) as advance:
+        with ExitStack() as shown:
+            advance = shown.enter_context(silent("", tasks))
+            if showing.acquire(blocking=False):  # Of two steps at once, one has a bar.
+                shown.callback(showing.release)
+                advance = shown.enter_context(progress(describe(step, arguments), tasks))
             for result in in_threads(lambda task: step(job, task, *arguments), range(tasks)):
                 advance(1)
                 yield result

@@ -1,6 +1,7 @@
 """A whole refresh. A batch build is the same thing, started from nothing."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,15 +9,16 @@ import numpy as np
 import orjson
 
 from glassvec.arrays import padded
-from glassvec.model.census import choose_abbreviations, choose_words
+from glassvec.model.census import Census, choose_abbreviations, choose_words
 from glassvec.model.model import TermModel
 from glassvec.model.search import mentions_of
 from glassvec.model.stored import BASIC_VECTORS, DOSSIER, SYNONYMS, StoredModel
-from glassvec.model.vocabulary import kind_of
+from glassvec.model.vocabulary import Vocabulary, kind_of
+from glassvec.refresh.beside import beside
 from glassvec.refresh.common_terms import update_common_terms
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Runner
-from glassvec.refresh.matrix import update_matrix
+from glassvec.refresh.matrix import Matrix, update_matrix
 from glassvec.refresh.terms import find_phrases, update_census
 from glassvec.synonyms.pairs import Pair
 
@@ -34,7 +36,8 @@ class Outcome:
         return StoredModel(self.summary, lambda: self.model, job.packed)
 
 
-def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
+def refresh(job: Job, run: Runner, registry: Registry, on_model: Callable[[TermModel], None] | None = None) -> Outcome:
+    """`on_model` is given the terms and vectors while the synonyms may still be under way."""
     plan, settings = job.plan, job.settings
     least = settings.thresholds(plan.articles)
 
@@ -42,52 +45,55 @@ def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
     name, words = "basic", choose_words(census, least)
     vocabulary = registry.vocabulary(words)
     matrix = basic = update_matrix(job, run, name, vocabulary)
-    if not settings.basic:
-        job.keep(BASIC_VECTORS, basic.vectors._asdict())
-        phrases = find_phrases(job, run, basic.strong_pairs)
-        abbreviations = choose_abbreviations(census, least, settings.abbreviations)
-        name, vocabulary = "full", registry.vocabulary(words + phrases + abbreviations)
-        matrix = update_matrix(job, run, name, vocabulary)
-    update_common_terms(job, run, census)
-    synonyms = []
-    if settings.synonyms:
+    with beside(run, lambda run: _keep_synonyms(job, run, census, basic)) as synonyms:
+        if not settings.basic:
+            phrases = find_phrases(job, run, basic.strong_pairs)
+            abbreviations = choose_abbreviations(census, least, settings.abbreviations)
+            name, vocabulary = "full", registry.vocabulary(words + phrases + abbreviations)
+            matrix = update_matrix(job, run, name, vocabulary)
+        with beside(run, lambda run: update_common_terms(job, run, census)) as common_terms:
+            if not settings.basic:
+                job.keep(BASIC_VECTORS, basic.vectors._asdict())
+            model, summary = _assemble(job, census, vocabulary, job.vocabulary(name, inherited=True), matrix)
+            if on_model:
+                on_model(model)
+            common_terms()
+        pairs = synonyms()
+    return Outcome(model, pairs, summary | {"synonyms": len(pairs)})
+
+
+def _keep_synonyms(job: Job, run: Runner, census: Census, basic: Matrix) -> list[Pair]:
+    pairs = []
+    if job.settings.synonyms:
         from glassvec.refresh.synonyms import find_synonyms  # It imports much of SciPy.
 
-        synonyms = find_synonyms(job, run, census, basic)
-    job.keep(SYNONYMS, {"json": np.frombuffer(orjson.dumps(synonyms, default=list), np.uint8)})
-    if not settings.synonyms:
+        pairs = find_synonyms(job, run, census, basic)
+    else:
         job.keep(DOSSIER, {})
+    job.keep(SYNONYMS, {"json": np.frombuffer(orjson.dumps(pairs, default=list), np.uint8)})
+    return pairs
 
-    before = job.vocabulary(name, inherited=True).ids
-    entered = [term for term in vocabulary.ids if term not in before]
+
+def _assemble(
+    job: Job, census: Census, vocabulary: Vocabulary, before: Vocabulary, matrix: Matrix
+) -> tuple[TermModel, dict[str, Any]]:
+    plan, ids = job.plan, vocabulary.ids
+    entered = sorted(ids.keys() - before.ids.keys(), key=lambda term: (-matrix.frequencies[ids[term]], term))
     inherited = job.inherited("admitted")
     admitted = padded(inherited["models"] if inherited else np.zeros(0, np.uint32), len(vocabulary))
-    admitted[[vocabulary.ids[term] for term in entered]] = plan.number
+    admitted[[ids[term] for term in entered]] = plan.number
     job.keep("admitted", {"models": admitted})
-
-    entered.sort(key=lambda term: (-matrix.frequencies[vocabulary.ids[term]], term))
     summary = {
         "model": plan.number,
         "space": plan.space,
         "articles": plan.articles,
-        "terms": len(vocabulary.ids),
-        "kinds": dict(Counter(map(kind_of, vocabulary.ids))),
+        "terms": len(ids),
+        "kinds": dict(Counter(map(kind_of, ids))),
         "pairs": matrix.pairs,
-        "synonyms": len(synonyms),
         "articles_recounted": matrix.changed_articles,
         "terms_entered": len(entered),
-        "terms_left": len(before.keys() - vocabulary.ids.keys()),
+        "terms_left": len(before.ids.keys() - ids.keys()),
         "commonest_entered": entered[:_EXAMPLES],
     }
-    model = TermModel(
-        plan.number,
-        plan.space,
-        plan.articles,
-        settings,
-        vocabulary,
-        matrix.frequencies,
-        mentions_of(vocabulary, census),
-        admitted,
-        matrix.vectors,
-    )
-    return Outcome(model, synonyms, summary)
+    by_id = matrix.frequencies, mentions_of(vocabulary, census), admitted, matrix.vectors
+    return TermModel(plan.number, plan.space, plan.articles, job.settings, vocabulary, *by_id), summary

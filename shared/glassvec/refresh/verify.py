@@ -1,6 +1,6 @@
 """Counting a cut again from its articles, and comparing that with what refreshes have added up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -38,6 +38,10 @@ class _Overlay:
 
     def put(self, group: str, name: str, data: bytes) -> None:
         self._file(group, name).write_bytes(data)
+
+    def drop(self, group: str, names: Collection[str]) -> None:
+        for name in names:
+            self._file(group, name).unlink()
 
     def _file(self, group: str, name: str) -> Path:
         return self._folder / xxhash.xxh3_128_hexdigest(f"{group} {name}".encode())

@@ -2,7 +2,8 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from glassvec.arrays import Array, padded
 from glassvec.messages import VectorKind
 from glassvec.refresh.job import segments_group
 from glassvec.segments import Segment, SegmentName
-from glassvec.store.blobs import Missing, RedisBlobs, in_one_piece
+from glassvec.store.blobs import Missing, RedisBlobs, drop, fields_of
 from glassvec.store.connection import Store
 from glassvec.store.fence import Fence
 from glassvec.store.state import PartitionState, partition_key
@@ -40,6 +41,16 @@ class StoredSegment(NamedTuple):
     segment: Segment
     live: Array
     sent: Sent
+
+    def select(self, wanted: Array) -> "StoredSegment":
+        sent = {kind: numbers[wanted] for kind, numbers in self.sent.items()}
+        return StoredSegment(self.segment.select(wanted), self.live[wanted], sent)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["StoredSegment"]) -> "StoredSegment":
+        segments, live, sent = zip(*parts, strict=True)
+        joined = {kind: np.concatenate([some[kind] for some in sent]) for kind in sent[0]}
+        return cls(Segment.concatenate(segments), np.concatenate(live), joined)
 
 
 class Articles:
@@ -111,20 +122,22 @@ class Articles:
             pipe.execute_command("BITFIELD", self.dead_key, *(w for row in rows for w in ("SET", "u1", row, 1)))
 
     def write_sent(self, pipe: Any, rows: Array, sent: Sent) -> None:
-        """For the rows of one segment. Rows that were merged away between them are dead, so any value does."""
-        values = np.zeros(rows[-1] + 1 - rows[0], "<i4")
+        """For ascending rows, with a command for each run of consecutive ones."""
+        edges = [*np.flatnonzero(np.diff(rows, prepend=-2) > 1).tolist(), len(rows)]
         for kind, numbers in sent.items():
-            values[rows - rows[0]] = numbers
-            pipe.setrange(self.sent_key(kind), 4 * int(rows[0]), values.tobytes())
+            key, values = self.sent_key(kind), numbers.astype("<i4")
+            for first, end in pairwise(edges):
+                pipe.setrange(key, 4 * int(rows[first]), values[first:end].tobytes())
 
     def add_segment(self, pipe: Any, segment: Segment) -> None:
         name = segment.name(self.partition)
-        pipe.hset(self._segments_key, name.key, in_one_piece(segment.to_bytes()))
+        pipe.hset(self._segments_key, mapping=fields_of(name.key, segment.to_bytes()))
         pipe.zadd(self.index_key, {name.key: name.end})
 
     def remove_segments(self, pipe: Any, names: Collection[SegmentName]) -> None:
         keys = [name.key for name in names]
-        pipe.hdel(self._segments_key, *keys).zrem(self.index_key, *keys)
+        drop(pipe, self._segments_key, keys)
+        pipe.zrem(self.index_key, *keys)
 
     def _read_pipeline(self) -> Any:
         return self._store.redis.pipeline(transaction=False)

@@ -50,7 +50,11 @@ class Store:
         try:
             # Left to itself the client repeats a write that timed out, which may apply it twice.
             self.redis: Any = redis.Redis.from_url(
-                deployment.redis, retry=Retry(NoBackoff(), 0), socket_timeout=30, socket_connect_timeout=5
+                deployment.redis,
+                retry=Retry(NoBackoff(), 0),
+                socket_timeout=30,
+                socket_connect_timeout=5,
+                socket_read_size=1 << 19,
             )
         except ValueError:
             raise GlassvecError("GLASSVEC_REDIS must be a URL like redis://HOST:6379/0.") from None

@@ -1,5 +1,6 @@
 """State that one process at a time may change, even if it slept through being replaced."""
 
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,8 +24,8 @@ class Fence(Generic[S]):
 
     def __init__(self, store: Store, key: str, kind: type[S]) -> None:
         """Take the state over from whoever had it."""
-        self._redis, self._key = store.redis, key
-        with self._watching(store.key("origin")) as pipe:
+        self._redis, self._key, self._lock = store.redis, key, threading.RLock()
+        with watching(self._redis, key, store.key("origin")) as pipe:
             store.origin()
             self.state: S = replace(kind.from_bytes(pipe.get(key)), owner=uuid.uuid4().hex)
             pipe.multi()
@@ -33,37 +34,42 @@ class Fence(Generic[S]):
     @contextmanager
     def commit(self, **changes: Any) -> Iterator[Any]:
         """A pipeline whose commands are applied together with these changes to the state, or not at all."""
-        state = replace(self.state, **changes)
-        with self._watching() as pipe:
-            self._check(pipe.get(self._key))
-            pipe.multi()
-            yield pipe
-            pipe.set(self._key, state.to_bytes()).execute()
-        self.state = state
+        with self._lock:
+            state = replace(self.state, **changes)
+            with watching(self._redis, self._key) as pipe:
+                self._check(pipe.get(self._key))
+                pipe.multi()
+                yield pipe
+                pipe.set(self._key, state.to_bytes()).execute()
+            self.state = state
 
     def check(self) -> None:
-        self._check(self._redis.get(self._key))
+        with self._lock:
+            self._check(self._redis.get(self._key))
 
     def read(self, commands: Callable[[Any], object]) -> list[Any]:
         """The results of the commands, from a moment at which the state was ours."""
         pipe = self._redis.pipeline().get(self._key)
         commands(pipe)
-        stored, *results = pipe.execute()
-        self._check(stored)
+        with self._lock:
+            stored, *results = pipe.execute()
+            self._check(stored)
         return list(results)
 
     def _check(self, stored: bytes | None) -> None:
         if stored != self.state.to_bytes():
             raise Fenced(f"{self._key} is no longer as this process left it")
 
-    @contextmanager
-    def _watching(self, *others: str) -> Iterator[Any]:
-        try:
-            with self._redis.pipeline() as pipe:
-                pipe.watch(self._key, *others)
-                yield pipe
-        except WatchError as error:
-            raise Fenced(f"a write to {self._key} was cut short ({error})") from None
-        except ResponseError as error:  # The client puts the command first, binary values included.
-            error.args = (str(error).rpartition("caused error: ")[2],)
-            raise
+
+@contextmanager
+def watching(redis: Any, key: str, *others: str) -> Iterator[Any]:
+    """A pipeline whose transaction fails if any of these keys changes first."""
+    try:
+        with redis.pipeline() as pipe:
+            pipe.watch(key, *others)
+            yield pipe
+    except WatchError as error:
+        raise Fenced(f"a write that depends on {key} was cut short ({error})") from None
+    except ResponseError as error:  # The client puts the command first, binary values included.
+        error.args = (str(error).rpartition("caused error: ")[2],)
+        raise

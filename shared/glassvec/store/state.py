@@ -42,6 +42,8 @@ class PartitionState(State):
     backlog_model: int = 0
     backlog_row: int | None = None
     """Where the search for vectors that `backlog_model` calls for has got to, while it lasts."""
+    settled_model: int = 0
+    """The last model whose search was finished. No vector lacks a term that was admitted by then."""
     reembed_row: int = 0
 
     def has_sent(self, model: int) -> bool:

@@ -20,7 +20,7 @@ def vocabulary(chosen):
 
 def concerned(articles, old, new):
     texts = tokenize(articles)
-    return Differences(old, new).concern(texts, meanings_of(texts, default_stopwords())).tolist()
+    return Differences(old.ids.keys() ^ new.ids.keys()).concern(texts, meanings_of(texts, default_stopwords())).tolist()
 
 
 @given(st.lists(st.tuples(TEXT, TEXT), max_size=6), CHOICE, CHOICE)
