@@ -1,5 +1,6 @@
 """Array types, and the one binary form in which named arrays are stored."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -26,12 +27,14 @@ def pack(arrays: Mapping[str, Array]) -> bytes:
 
 
 def unpack(data: bytes) -> Arrays:
-    content = zstandard.decompress(data)
-    # Writable, because numba compiles a kernel a second time for read-only arrays. NumPy copies without the GIL.
-    raw = np.frombuffer(content, np.uint8).copy()
-    position = content.index(b"\n") + 1
-    arrays = {}
-    for name, dtype, shape in orjson.loads(content[:position]):
+    # Writable, because numba compiles a kernel a second time for read-only arrays.
+    raw = np.empty(zstandard.frame_content_size(data), np.uint8)
+    reader = zstandard.ZstdDecompressor().stream_reader(data)
+    if reader.readinto(raw) < len(raw) or reader.read(1):
+        raise zstandard.ZstdError("the frame is cut short")
+    header = next(re.finditer(rb".*\n", raw.data))[0]
+    arrays, position = {}, len(header)
+    for name, dtype, shape in orjson.loads(header):
         position += -position % _ALIGNMENT
         arrays[name] = np.ndarray(shape, dtype, raw, position)
         position += arrays[name].nbytes

@@ -53,7 +53,7 @@ def test_verify_finds_one_wrong_count_and_a_block_with_a_flipped_bit(service):
     assert "matches" in service.run("verify").stderr
     sound = RedisBlobs(service.store).get(group, "full/block/0")
     arrays = unpack(sound)
-    arrays["counts"][arrays["counts"].argmin()] += 1
+    arrays["counts"][arrays["counts"][:-1].argmin()] += 1
     flipped = sound[:500] + bytes([sound[500] ^ 1]) + sound[501:]
     try:
         for damaged, finding in ((pack(arrays), "full counters of 1 terms differ"), (flipped, "row 0 is damaged")):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glassvec.arrays import Array, Arrays
+from glassvec.arrays import Array, Arrays, from_planes, to_planes
 from glassvec.compiled import kernel
 
-_ESCAPE = 255
+_LARGE_GAP, _LARGE_COUNT = 127, 255
 _BLOCK_PAIRS = 3_000_000
 _PAIRS_PER_ARTICLE = 50
 
@@ -33,20 +33,23 @@ class Block(NamedTuple):
         return Block(first, starts - starts[0], self.columns[entries], self.counts[entries])
 
     def to_arrays(self) -> Arrays:
-        """A byte for each gap between columns, a byte for each count, and a list of what did not fit."""
+        """A byte for each gap between columns, a byte for each count over 1, and a list of what did not fit.
+
+        The lowest bit of a gap's byte says whether it has a count. Runs of ones would make zstd twice as slow.
+        """
         gaps, counts, large = _narrow(self.starts, self.columns, self.counts)
         return {
             "first": np.array(self.first),
             "starts": self.starts,
             "gaps": gaps,
             "counts": counts,
-            "large": large,
+            "large": to_planes(large),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Block":
-        starts = arrays["starts"]
-        return cls(int(arrays["first"]), starts, *_widen(starts, arrays["gaps"], arrays["counts"], arrays["large"]))
+        starts, large = arrays["starts"], from_planes(arrays["large"])
+        return cls(int(arrays["first"]), starts, *_widen(starts, arrays["gaps"], arrays["counts"], large))
 
 
 def block_edges(frequencies: Array, before: list[int]) -> list[int]:
@@ -69,37 +72,39 @@ def block_edges(frequencies: Array, before: list[int]) -> list[int]:
 
 @kernel
 def _narrow(starts: Array, columns: Array, counts: Array) -> tuple[Array, Array, Array]:
-    small_gaps, small_counts = np.empty(len(columns), np.uint8), np.empty(len(columns), np.uint8)
+    """The counts end in a spare byte, which saves both kernels a branch."""
+    gaps, small_counts = np.empty(len(columns), np.uint8), np.empty(len(columns) + 1, np.uint8)
     large = np.empty(2 * len(columns), np.uint32)
-    total = 0
+    repeated = listed = np.uint64(0)
     for row in range(len(starts) - 1):
-        previous = 0
+        previous = np.int64(0)
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            gap, previous = columns[at] - previous, columns[at]
-            small_gaps[at], small_counts[at] = min(gap, _ESCAPE), min(counts[at], _ESCAPE)
-            if gap >= _ESCAPE:
-                large[total] = gap
-                total += 1
-            if counts[at] >= _ESCAPE:
-                large[total] = counts[at]
-                total += 1
-    return small_gaps, small_counts, large[:total]
+            column, count = np.int64(columns[at]), np.int64(counts[at])
+            gap, previous = column - previous, column
+            gaps[at], small_counts[repeated] = min(gap, _LARGE_GAP) << 1 | (count > 1), min(count, _LARGE_COUNT)
+            repeated += np.uint64(count > 1)
+            if gap >= _LARGE_GAP:
+                large[listed], listed = gap, listed + np.uint64(1)
+            if count >= _LARGE_COUNT:
+                large[listed], listed = count, listed + np.uint64(1)
+    small_counts[repeated] = 0
+    return gaps, small_counts[: np.int64(repeated) + 1], large[:listed]
 
 
 @kernel
 def _widen(starts: Array, gaps: Array, small_counts: Array, large: Array) -> tuple[Array, Array]:
     columns, counts = np.empty(len(gaps), np.uint32), np.empty(len(gaps), np.int32)
-    total = 0
+    repeated = listed = np.uint64(0)
     for row in range(len(starts) - 1):
-        column = 0
+        column = np.int64(0)
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            gap, count = np.int64(gaps[at]), np.int64(small_counts[at])
-            if gap == _ESCAPE:
-                gap = large[total]
-                total += 1
-            if count == _ESCAPE:
-                count = large[total]
-                total += 1
-            column += int(gap)
+            gap, has_count = np.int64(gaps[at] >> 1), np.int64(gaps[at] & 1)
+            count = 1 + has_count * (np.int64(small_counts[repeated]) - 1)
+            repeated += np.uint64(has_count)
+            if gap == _LARGE_GAP:
+                gap, listed = np.int64(large[listed]), listed + np.uint64(1)
+            if count == _LARGE_COUNT:
+                count, listed = np.int64(large[listed]), listed + np.uint64(1)
+            column += gap
             columns[at], counts[at] = column, count
     return columns, counts

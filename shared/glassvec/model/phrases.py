@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glassvec.arrays import Array
-from glassvec.compiled import inlined, kernel
+from glassvec.compiled import kernel
 from glassvec.model.census import ABSTRACTS, ARTICLES, TITLES, is_frequent
 from glassvec.model.keyset import look_up, make_table
 from glassvec.model.settings import MIN_TRIGRAM_PERCENT, Thresholds
@@ -23,16 +23,33 @@ class PhraseCounts(NamedTuple):
     """A row for each key, with the census's first three columns."""
 
 
-def pair_table(pairs: Array) -> Array:
-    """A table of the word pairs (rows of two ids, the lower first) that may form a bigram in either order."""
-    units = pairs.astype(np.int64) + FIRST_WORD
-    keys = (units[:, 0] << UNIT_BITS | units[:, 1]) << UNIT_BITS
-    return make_table(keys, np.zeros_like(keys))
+class Pairs(NamedTuple):
+    """The pairs of words that may form a bigram, in either order."""
+
+    table: Array
+    hints: Array
+    """A set of bits that spares most look-ups: a pair sets the one that the sum of its words' hashes picks."""
+
+    @classmethod
+    def of(cls, pairs: Array) -> "Pairs":
+        """From rows of two ids, the lower first."""
+        units = pairs.astype(np.int64) + FIRST_WORD
+        keys = (units[:, 0] << UNIT_BITS | units[:, 1]) << UNIT_BITS
+        hints = np.zeros(16 << len(keys).bit_length(), bool)
+        hints[_hashes(units).sum(axis=1) % len(hints)] = True
+        return cls(make_table(keys, np.zeros_like(keys)), np.packbits(hints, bitorder="little"))
 
 
-def count_phrases(texts: Texts, units: Array, wanted: Array, pairs: Array) -> PhraseCounts:
+def count_phrases(texts: Texts, units: Array, wanted: Array, pairs: Pairs) -> PhraseCounts:
     """A row for each candidate in each wanted article. `merge` adds the rows up."""
-    return PhraseCounts(*_candidates(texts.tokens, texts.spans, wanted, units, pairs))
+    kinds = np.minimum(units, 1) + (units >= FIRST_WORD)
+    places = _likely_places(texts.tokens, _hashes(units) << 2 | kinds.astype(np.uint32), pairs.hints)
+    return PhraseCounts(*_candidates(texts.tokens, texts.spans, places, wanted, units, pairs.table))
+
+
+def _hashes(units: Array) -> Array:
+    mixed = units.astype(np.uint32) * np.uint32(0x9E3779B1)
+    return np.asarray((mixed ^ mixed >> 15) * np.uint32(0x85EBCA6B) >> 2)
 
 
 def merge(parts: Iterable[PhraseCounts]) -> PhraseCounts:
@@ -75,40 +92,53 @@ def choose_phrases(found: PhraseCounts, words: Vocabulary, least: Thresholds) ->
     return [phrase for _, phrase in ranked]
 
 
-@inlined
-def _may_join(pairs: Array, first: int, second: int) -> bool:
-    low, high = min(first, second), max(first, second)
-    if low == 0 or high < FIRST_WORD:
-        return False
-    return low < FIRST_WORD or look_up(pairs, phrase_key(low, high, 0)) >= 0
+@kernel
+def _likely_places(tokens: Array, marks: Array, hints: Array) -> Array:
+    """Where a token may join the one before it. A form's mark is its hash, then 1 for a part or 2 for a word."""
+    by_token, may_join = np.empty(len(tokens), np.uint32), np.zeros(len(tokens), np.uint8)
+    for at in range(len(tokens)):
+        by_token[at] = marks[tokens[at]]
+    last_bit = np.uint64(8 * len(hints) - 1)
+    for at in range(np.uint64(1), np.uint64(len(tokens))):
+        one, other = np.uint64(by_token[at - np.uint64(1)]), np.uint64(by_token[at])
+        kinds = (one & np.uint64(3)) + (other & np.uint64(3))
+        bit = (one >> np.uint64(2)) + (other >> np.uint64(2)) & last_bit
+        may_join[at] = (kinds == 3) | (kinds == 4) & hints[bit >> np.uint64(3)] >> (bit & np.uint64(7))
+    places, total = np.empty(len(tokens) + 1, np.uint32), np.uint64(0)
+    for at in range(len(tokens)):
+        places[total] = at
+        total += np.uint64(may_join[at])
+    return places[:total]
 
 
 @kernel
-def _candidates(tokens: Array, spans: Array, wanted: Array, units: Array, pairs: Array) -> tuple[Array, Array]:
-    keys = np.empty(2 * len(tokens), np.int64)
-    counts = np.zeros((2 * len(tokens), 3), np.int8)
+def _candidates(
+    tokens: Array, spans: Array, places: Array, wanted: Array, units: Array, pairs: Array
+) -> tuple[Array, Array]:
+    keys, counts = np.empty(2 * len(places), np.int64), np.zeros((2 * len(places), 3), np.int8)
     # Where a key was last listed, chained by a small hash of it. Links to earlier articles end the search.
-    newest = np.full(4096, -1, np.int64)
-    older = np.empty(2 * len(tokens), np.int64)
-    total = 0
-    for article in range(len(wanted)):
-        first = total
-        for text in range(2 * article, 2 * article + 2 if wanted[article] else 0):
-            joined = False
-            for at in range(spans[text] + 1, spans[text + 1]):
-                before, unit = units[tokens[at - 1]], units[tokens[at]]
-                continues, joined = joined, _may_join(pairs, before, unit)
-                for length in range(2, 3 + continues if joined else 0):
-                    if length == 2:
-                        key = phrase_key(before, unit, 0)
-                    else:
-                        key = phrase_key(units[tokens[at - 2]], before, unit)
-                    slot = key % 4093
-                    row = newest[slot]
-                    while row >= first and keys[row] != key:
-                        row = older[row]
-                    if row < first:
-                        row, keys[total], older[total], newest[slot] = total, key, newest[slot], total
-                        total += 1
-                    counts[row, ARTICLES] = counts[row, ABSTRACTS if text % 2 else TITLES] = 1
-    return keys[:total].copy(), counts[:total].copy()
+    newest, older = np.full(4096, -1, np.int64), np.empty(2 * len(places), np.int64)
+    total = first = text = joined = 0
+    for place in places:
+        at = np.int64(place)
+        while at >= spans[text + 1]:
+            text += 1
+            first = first if text % 2 else total
+        before, unit = units[tokens[at - 1]], units[tokens[at]]
+        low, high = min(before, unit), max(before, unit)
+        if at == spans[text] or not wanted[text // 2]:
+            continue
+        if low >= FIRST_WORD and look_up(pairs, phrase_key(low, high, 0)) < 0:
+            continue
+        for length in range(2, 3 + (at > 1 and joined == at - 1)):
+            key = phrase_key(before, unit, 0) if length == 2 else phrase_key(units[tokens[at - 2]], before, unit)
+            slot = np.uint64(key) % np.uint64(4093)
+            row = newest[slot]
+            while row >= first and keys[row] != key:
+                row = older[row]
+            if row < first:
+                row, keys[total], older[total], newest[slot] = total, key, newest[slot], total
+                total += 1
+            counts[row, ARTICLES] = counts[row, ABSTRACTS if text % 2 else TITLES] = 1
+        joined = at
+    return keys[:total], counts[:total]

@@ -26,22 +26,26 @@ def _high_odds(
     high_starts = np.zeros(len(starts), np.int64)
     ids, odds = np.empty(len(columns) + 1, np.uint32), np.empty(len(columns) + 1, np.float32)
     others, times = np.empty(len(frequencies) + 1, np.uint32), np.empty(len(frequencies) + 1, np.int32)
-    strong = np.empty((len(columns), 2), np.uint32)
+    ratios, strong = np.empty(len(frequencies), np.float32), np.empty((len(columns), 2), np.uint32)
     total, pairs = np.uint64(0), 0
     for row in range(len(starts) - 1):
         # No pair is expected less than once, so those that met once, which are most, need no ratio.
         repeated = np.uint64(0)
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            others[repeated], times[repeated] = columns[at], counts[at]
-            repeated += np.uint64(counts[at] > 1)
+            count = counts[at]
+            others[repeated], times[repeated] = columns[at], count
+            repeated += np.uint64(count > 1)
+        # In a loop of their own, where no address waits for a division. They are rounded before they are compared,
+        # so that one exactly at a threshold never falls just short.
         frequency = frequencies[first + row]
         for at in range(repeated):
-            # Rounded before it is compared, so that a ratio exactly at a threshold never falls just short.
-            ratio = np.float32(times[at] / expected[cell_of(frequency * frequencies[others[at]])])
-            ids[total], odds[total] = others[at], ratio
+            ratios[at] = times[at] / expected[cell_of(frequency * frequencies[others[at]])]
+        for at in range(repeated):
+            other, ratio = others[at], ratios[at]
+            ids[total], odds[total] = other, ratio
             total += np.uint64(ratio >= MIN_ODDS)
-            if ratio >= MIN_PHRASE_ODDS and others[at] > first + row:
-                strong[pairs, 0], strong[pairs, 1] = first + row, others[at]
+            if ratio >= MIN_PHRASE_ODDS and other > first + row:
+                strong[pairs, 0], strong[pairs, 1] = first + row, other
                 pairs += 1
         high_starts[row + 1] = total
     return high_starts, ids[:total], odds[:total], strong[:pairs].copy()

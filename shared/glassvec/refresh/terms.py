@@ -39,7 +39,7 @@ def find_phrases(job: Job, run: Runner, strong_pairs: Array) -> list[str]:
 
 @step
 def count_phrases(job: Job, shard: int) -> Arrays:
-    pairs = job.once("strong pairs", lambda: phrases.pair_table(job.noted("strong pairs")["pairs"]))
+    pairs = job.once("strong pairs", lambda: phrases.Pairs.of(job.noted("strong pairs")["pairs"]))
     words = job.vocabulary("basic")
     return phrases.merge(
         phrases.count_phrases(

@@ -8,7 +8,7 @@ from glassvec.arrays import from_lines, from_planes, pack, starts_of, to_lines, 
 from glassvec.model.blocks import Block
 from glassvec.model.keyset import look_up, make_table
 
-NEAR_LIMITS = st.sampled_from([1, 2, 254, 255, 256, 509, 510, 70_000, 2**31 - 1])
+NEAR_LIMITS = st.sampled_from([1, 2, 3, 127, 128, 129, 254, 255, 256, 509, 510, 70_000, 2**31 - 1])
 
 
 @given(st.lists(st.dictionaries(NEAR_LIMITS.map(lambda n: n - 1), NEAR_LIMITS)), st.integers(0, 99))
