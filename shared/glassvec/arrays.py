@@ -1,8 +1,8 @@
 """Array types, and the one binary form in which named arrays are stored."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 import orjson
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
+
+Table = TypeVar("Table", bound=tuple[Array, ...])
 
 _ALIGNMENT = 8
 # Arrays of small numbers gain from entropy coding. Few of their bytes repeat, so little time goes into looking.
@@ -82,3 +84,13 @@ def indexes_of(firsts: Array, sizes: Array) -> Array:
 def padded(array: Array, size: int) -> Array:
     """A copy with zeros added up to `size`."""
     return np.concatenate([array, np.zeros(size - len(array), array.dtype)])
+
+
+def merge_all(empty: Table, parts: Iterable[Table], merge: Callable[[list[Table]], Table], slack: int) -> Table:
+    """Merge tables whenever their rows have doubled, and grown by `slack`. Time and memory both stay linear."""
+    waiting = [empty]
+    for part in parts:
+        waiting.append(part)
+        if sum(len(table[0]) for table in waiting) > 2 * len(waiting[0][0]) + slack:
+            waiting = [merge(waiting)]
+    return merge(waiting)

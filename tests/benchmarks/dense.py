@@ -22,7 +22,7 @@ from glassvec.model.settings import ModelSettings
 from glassvec.model.stored import block_name
 from glassvec.parallel import in_threads
 from glassvec.refresh.job import Job, Plan
-from glassvec.refresh.matrix import fold_counters, layout_of, rank_terms
+from glassvec.refresh.matrix import Layout, fold_counters, layout_of, rank_terms
 from glassvec.refresh.memory import LocalBlobs
 
 TERMS, ABSTRACTS, WEEK = 100_000, 28_000_000, 30_000
@@ -69,7 +69,7 @@ def main():
     before = Job(Plan("before", None, 1, "", ModelSettings(), ABSTRACTS, []), blobs)
     job = Job(Plan("after", "before", 2, "", ModelSettings(), ABSTRACTS, []), blobs)
     for one in (before, job):
-        one.keep("full/layout", {"frequencies": frequencies, "edges": np.array(block_edges(frequencies, []))})
+        one.keep("full/layout", Layout(frequencies, block_edges(frequencies, [])).to_arrays())
     job.keep("full/vocabulary", {"terms": from_lines(map(str, range(TERMS)))})
     changes = week(frequencies)
     job.note("full/changes/0", changes.to_arrays())

@@ -7,7 +7,6 @@ from typing import Any
 
 from glassvec.errors import GlassvecError
 from glassvec.model.drift import drift, drift_sample
-from glassvec.model.model import TermModel
 from glassvec.model.settings import ModelSettings
 from glassvec.refresh.job import Plan, kept_group, pack_cut, scratch_group
 from glassvec.refresh.pipeline import refresh
@@ -15,7 +14,7 @@ from glassvec.store.articles import Articles, live_rows
 from glassvec.store.blobs import RedisBlobs
 from glassvec.store.connection import RESTORE, Store
 from glassvec.store.fence import Fence, Fenced
-from glassvec.store.models import MODEL, PLAN, load_plan
+from glassvec.store.models import PLAN, keep_model, load_plan
 from glassvec.store.state import (
     Cut,
     ModelState,
@@ -167,17 +166,12 @@ class Leader:
             pipe.incr(self._service.control.attempts_key)
         job = self._tasks.job(attempt, cut.generation)
         self._publisher.space = job.plan.space
-        moved = {}
-
-        def keep_model(model: TermModel) -> None:
-            job.keep(MODEL, model.to_arrays())
-            job.keep(_DRIFT_SAMPLE, drift_sample(model.vectors))
-            if (sample := job.inherited(_DRIFT_SAMPLE)) and (distance := drift(sample, model.vectors)) is not None:
-                moved["drift"] = distance
-
         run = SharedRunner(self._service, self._tasks, self.fence, attempt, self._tend)
-        outcome = refresh(job, run, self._publisher.registry, keep_model)
-        outcome.summary.update(moved)
+        outcome = refresh(job, run, self._publisher.registry)
+        keep_model(job, outcome.model)
+        job.keep(_DRIFT_SAMPLE, drift_sample(outcome.model.vectors))
+        if (sample := job.inherited(_DRIFT_SAMPLE)) and (moved := drift(sample, outcome.model.vectors)) is not None:
+            outcome.summary["drift"] = moved
         reached("model stored")
 
         self.fence.check()

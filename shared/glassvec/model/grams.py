@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from glassvec.arrays import Array, Arrays
+from glassvec.arrays import Array, Arrays, merge_all
 from glassvec.text.lexicon import Meanings
 from glassvec.text.texts import Texts
 
@@ -87,12 +87,7 @@ def count_grams(texts: Texts, meanings: Meanings, signs: Array) -> GramCounts:
 
 
 def add_up(parts: Iterable[GramCounts]) -> GramCounts:
-    waiting = [GramCounts(np.zeros(0, np.uint64), np.zeros(0, np.int32))]
-    for part in parts:
-        waiting.append(part)
-        if sum(len(keys) for keys, _ in waiting) > 2 * len(waiting[0].keys) + 5_000_000:
-            waiting = [_merged(waiting)]
-    return _merged(waiting)
+    return merge_all(GramCounts(np.zeros(0, np.uint64), np.zeros(0, np.int32)), parts, _merged, 5_000_000)
 
 
 def _merged(parts: list[GramCounts]) -> GramCounts:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glassvec.arrays import Array
+from glassvec.arrays import Array, merge_all
 from glassvec.compiled import kernel
 from glassvec.model.census import ABSTRACTS, ARTICLES, TITLES, is_frequent
 from glassvec.model.keyset import look_up, make_table
@@ -53,12 +53,7 @@ def _hashes(units: Array) -> Array:
 
 
 def merge(parts: Iterable[PhraseCounts]) -> PhraseCounts:
-    merged = [PhraseCounts(np.zeros(0, np.int64), np.zeros((0, 3), np.int32))]
-    for part in parts:
-        merged.append(part)
-        if sum(len(keys) for keys, _ in merged) > 2 * len(merged[0].keys) + 1_000_000:
-            merged = [_summed(merged)]
-    return _summed(merged)
+    return merge_all(PhraseCounts(np.zeros(0, np.int64), np.zeros((0, 3), np.int32)), parts, _summed, 1_000_000)
 
 
 def _summed(parts: list[PhraseCounts]) -> PhraseCounts:

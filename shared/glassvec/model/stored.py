@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from glassvec.model.model import TermModel
 
 SYNONYMS, DOSSIER = "synonyms", "synonym dossier"
-BASIC_VECTORS, COMMON_TERMS = "basic/vectors", "common terms"
+COMMON_TERMS = "common terms"
 
 
 class StoredModel:
@@ -42,7 +42,7 @@ class StoredModel:
         """The parts that answer queries. The others serve only the next refresh."""
         yield from (SYNONYMS, DOSSIER, COMMON_TERMS)
         if not self.model.settings.basic:
-            yield from ("basic/vocabulary", BASIC_VECTORS)
+            yield from ("basic/vocabulary", *vector_names(self.part, "basic"))
         for matrix in ["basic"] if self.model.settings.basic else ["basic", "full"]:
             yield from (f"{matrix}/layout", f"{matrix}/expected")
             yield from (block_name(matrix, first) for first in self.part(f"{matrix}/layout")["edges"].tolist())
@@ -50,3 +50,12 @@ class StoredModel:
 
 def block_name(matrix: str, first: int) -> str:
     return f"{matrix}/block/{first}"
+
+
+def vectors_name(matrix: str, piece: int) -> str:
+    return f"{matrix}/vectors/{piece}"
+
+
+def vector_names(part: Callable[[str], Arrays], matrix: str) -> list[str]:
+    """Term vectors stay in the pieces in which they were ranked."""
+    return [vectors_name(matrix, piece) for piece in range(part(f"{matrix}/layout")["pieces"])]

@@ -1,12 +1,15 @@
 """Term vectors from the counters."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from glassvec.arrays import Array
+from glassvec.arrays import Array, Arrays
 from glassvec.compiled import kernel
 from glassvec.model.bins import cell_of
 from glassvec.model.blocks import Block
 from glassvec.model.settings import MIN_ODDS, MIN_PHRASE_ODDS
+from glassvec.model.stored import vector_names
 from glassvec.model.vectors import SCALE, Ranker, Vectors, keep_strongest
 
 
@@ -16,6 +19,11 @@ def term_vectors(block: Block, frequencies: Array, expected: Array, ranker: Rank
     best = ranker.ranked(_rank_rows, starts, ids, odds.view(np.uint32))
     weights = np.rint(np.log(best.weights.view(np.float32), dtype=np.float64) * SCALE).clip(max=0xFFFF)
     return best._replace(weights=weights.astype(np.uint16)), strong
+
+
+def stored_vectors(part: Callable[[str], Arrays], matrix: str) -> Vectors:
+    """The `basic` or the `full` model's, from the parts that its refresh kept."""
+    return Vectors.concatenate([Vectors(**part(name)) for name in vector_names(part, matrix)])
 
 
 @kernel

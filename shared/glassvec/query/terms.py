@@ -11,7 +11,8 @@ import numpy as np
 from glassvec.arrays import Array, to_lines
 from glassvec.errors import GlassvecError
 from glassvec.model.similarity import Similarity, Sparse
-from glassvec.model.stored import BASIC_VECTORS, StoredModel
+from glassvec.model.stored import StoredModel
+from glassvec.model.term_vectors import stored_vectors
 from glassvec.model.vectors import Vectors
 from glassvec.model.vocabulary import Vocabulary
 from glassvec.query.lookup import Lookup
@@ -162,7 +163,7 @@ class Terms:
 
 
 def _basic_model(stored: StoredModel) -> tuple[Vectors, Array]:
-    return Vectors(**stored.part(BASIC_VECTORS)), stored.part("basic/layout")["frequencies"]
+    return stored_vectors(stored.part, "basic"), stored.part("basic/layout")["frequencies"]
 
 
 def _check(metric: Metric) -> None:

@@ -1,10 +1,8 @@
 """The steps that keep track of which terms are common, so that any other is known to be rare."""
 
-from itertools import compress
-
 import numpy as np
 
-from glassvec.arrays import Arrays
+from glassvec.arrays import Array, Arrays
 from glassvec.model import grams
 from glassvec.model.census import ABSTRACTS, Census
 from glassvec.model.grams import COMMON_ABSTRACTS, GramCounts
@@ -16,15 +14,20 @@ _BUCKETS = 32
 _WIDTH = (1 << grams.KEY_BITS) // _BUCKETS
 
 
-def update_common_terms(job: Job, run: Runner, census: Census) -> None:
-    """A basic model knows words only."""
-    keys = [grams.word_keys(list(compress(census.strings, (census.counts[:, ABSTRACTS] >= COMMON_ABSTRACTS).tolist())))]
-    if not job.settings.basic:
-        changed = [shard for shard, result in enumerate(run(count_word_runs, len(job.shards))) if result["changed"]]
-        job.note("word runs", {"shards": np.array(changed, np.int64)})
-        keys += [result["keys"] for result in run(fold_word_runs, _tasks(job))]
-        job.forget(f"word runs/{shard}/{task}" for shard in changed for task in range(_tasks(job)))
-    job.keep(COMMON_TERMS, {"keys": np.sort(np.concatenate(keys))})
+def update_word_runs(job: Job, run: Runner) -> list[Array]:
+    """The keys of the common ones. A basic model knows words only."""
+    if job.settings.basic:
+        return []
+    changed = [shard for shard, result in enumerate(run(count_word_runs, len(job.shards))) if result["changed"]]
+    job.note("word runs", {"shards": np.array(changed, np.int64)})
+    keys = [result["keys"] for result in run(fold_word_runs, _tasks(job))]
+    job.forget(f"word runs/{shard}/{task}" for shard in changed for task in range(_tasks(job)))
+    return keys
+
+
+def keep_common_terms(job: Job, census: Census, runs: list[Array]) -> None:
+    words = grams.word_keys(census.words[census.counts[:, ABSTRACTS] >= COMMON_ABSTRACTS].decoded())
+    job.keep(COMMON_TERMS, {"keys": np.sort(np.concatenate([words, *runs]))})
 
 
 @step

@@ -12,8 +12,8 @@ from glassvec.model import bins
 from glassvec.model.blocks import Block, block_edges
 from glassvec.model.counters import ChangedRows, Changes
 from glassvec.model.differences import Differences
-from glassvec.model.stored import block_name
-from glassvec.model.term_vectors import term_vectors
+from glassvec.model.stored import block_name, vectors_name
+from glassvec.model.term_vectors import stored_vectors, term_vectors
 from glassvec.model.vectors import Ranker, Vectors
 from glassvec.model.vocabulary import Vocabulary
 from glassvec.refresh.job import TASKS, Job, Runner, batches, step
@@ -33,6 +33,9 @@ class Layout:
     @classmethod
     def from_arrays(cls, arrays: Arrays | None) -> "Layout":
         return cls(arrays["frequencies"], arrays["edges"].tolist()) if arrays else cls(np.zeros(0, np.int64), [])
+
+    def to_arrays(self) -> Arrays:
+        return {"frequencies": self.frequencies, "edges": np.array(self.edges), "pieces": np.array(len(self.tasks))}
 
     @property
     def tasks(self) -> list[list[tuple[int, int]]]:
@@ -61,7 +64,7 @@ def update_matrix(job: Job, run: Runner, model: str, vocabulary: Vocabulary) -> 
         sizes.append(int(result["ids"]))
         changed += int(result["articles"])
     layout = Layout(frequencies, block_edges(frequencies, before.edges))
-    job.keep(f"{model}/layout", {"frequencies": frequencies, "edges": np.array(layout.edges)})
+    job.keep(f"{model}/layout", layout.to_arrays())
     job.note(f"{model}/changes", {"sizes": np.array(sizes, np.int64)})
 
     histogram = bins.empty_histogram()
@@ -71,10 +74,8 @@ def update_matrix(job: Job, run: Runner, model: str, vocabulary: Vocabulary) -> 
     expected = bins.expected_counts(histogram, job.settings.bin_size, smooth=job.settings.preset != "paper")
     job.keep(f"{model}/expected", {"expected": expected})
 
-    ranked = list(run(rank_terms, len(layout.tasks), model))
-    strong = np.concatenate([result.pop("strong") for result in ranked])
-    vectors = Vectors.concatenate([Vectors(**result) for result in ranked])
-    return Matrix(frequencies, vectors, strong, int(histogram[:, 0].sum()), changed)
+    strong = np.concatenate([result["strong"] for result in run(rank_terms, len(layout.tasks), model)])
+    return Matrix(frequencies, stored_vectors(job.kept, model), strong, int(histogram[:, 0].sum()), changed)
 
 
 def layout_of(job: Job, model: str) -> Layout:
@@ -157,4 +158,5 @@ def rank_terms(job: Job, task: int, model: str) -> Arrays:
     ranker = Ranker(job.vocabulary(model).alphabetical, job.settings.dimensions)
     blocks = (Block.from_arrays(job.kept(block_name(model, first))) for first, _ in layout.tasks[task])
     vectors, strong = zip(*(term_vectors(b, layout.frequencies, expected, ranker) for b in blocks), strict=True)
-    return {**Vectors.concatenate(vectors)._asdict(), "strong": np.concatenate(strong)}
+    job.keep(vectors_name(model, task), Vectors.concatenate(vectors)._asdict())
+    return {"strong": np.concatenate(strong)}

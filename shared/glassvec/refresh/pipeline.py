@@ -1,8 +1,8 @@
 """A whole refresh. A batch build is the same thing, started from nothing."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,10 @@ from glassvec.arrays import padded
 from glassvec.model.census import Census, choose_abbreviations, choose_words
 from glassvec.model.model import TermModel
 from glassvec.model.search import mentions_of
-from glassvec.model.stored import BASIC_VECTORS, DOSSIER, SYNONYMS, StoredModel
+from glassvec.model.stored import DOSSIER, SYNONYMS, StoredModel
 from glassvec.model.vocabulary import Vocabulary, kind_of
 from glassvec.refresh.beside import beside
-from glassvec.refresh.common_terms import update_common_terms
+from glassvec.refresh.common_terms import keep_common_terms, update_word_runs
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Runner
 from glassvec.refresh.matrix import Matrix, update_matrix
@@ -36,14 +36,15 @@ class Outcome:
         return StoredModel(self.summary, lambda: self.model, job.packed)
 
 
-def refresh(job: Job, run: Runner, registry: Registry, on_model: Callable[[TermModel], None] | None = None) -> Outcome:
-    """`on_model` is given the terms and vectors while the synonyms may still be under way."""
+def refresh(job: Job, run: Runner, registry: Registry) -> Outcome:
     plan, settings = job.plan, job.settings
     least = settings.thresholds(plan.articles)
 
-    census = update_census(job, run)
-    name, words = "basic", choose_words(census, least)
-    vocabulary = registry.vocabulary(words)
+    with beside(run, partial(update_word_runs, job)) as common_runs:
+        census = update_census(job, run)
+        name, words = "basic", choose_words(census, least)
+        vocabulary = registry.vocabulary(words)
+        keep_common_terms(job, census, common_runs())
     matrix = basic = update_matrix(job, run, name, vocabulary)
     with beside(run, lambda run: _keep_synonyms(job, run, census, basic)) as synonyms:
         if not settings.basic:
@@ -51,13 +52,7 @@ def refresh(job: Job, run: Runner, registry: Registry, on_model: Callable[[TermM
             abbreviations = choose_abbreviations(census, least, settings.abbreviations)
             name, vocabulary = "full", registry.vocabulary(words + phrases + abbreviations)
             matrix = update_matrix(job, run, name, vocabulary)
-        with beside(run, lambda run: update_common_terms(job, run, census)) as common_terms:
-            if not settings.basic:
-                job.keep(BASIC_VECTORS, basic.vectors._asdict())
-            model, summary = _assemble(job, census, vocabulary, job.vocabulary(name, inherited=True), matrix)
-            if on_model:
-                on_model(model)
-            common_terms()
+        model, summary = _assemble(job, census, vocabulary, job.vocabulary(name, inherited=True), matrix)
         pairs = synonyms()
     return Outcome(model, pairs, summary | {"synonyms": len(pairs)})
 

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from glassvec.arrays import unpack
+from glassvec.arrays import Arrays, unpack
 from glassvec.errors import GlassvecError
 from glassvec.model.model import TermModel
 from glassvec.model.stored import StoredModel
-from glassvec.refresh.job import Plan, kept_group
+from glassvec.model.term_vectors import stored_vectors
+from glassvec.model.vectors import Vectors
+from glassvec.refresh.job import Job, Plan, kept_group
 from glassvec.store.blobs import Missing, RedisBlobs
 from glassvec.store.connection import Store
 from glassvec.store.state import Published, model_state
@@ -23,7 +25,17 @@ def load_plan(store: Store, generation: str) -> Plan:
 
 
 def load_model(store: Store, generation: str) -> TermModel:
-    return TermModel.from_arrays(unpack(RedisBlobs(store).get(kept_group(generation), MODEL)))
+    def part(name: str) -> Arrays:
+        return unpack(RedisBlobs(store).get(kept_group(generation), name))
+
+    arrays = part(MODEL)
+    matrix = "basic" if load_plan(store, generation).settings.basic else "full"
+    return TermModel.from_arrays(arrays | stored_vectors(part, matrix)._asdict())
+
+
+def keep_model(job: Job, model: TermModel) -> None:
+    """The refresh has kept its vectors already."""
+    job.keep(MODEL, {name: array for name, array in model.to_arrays().items() if name not in Vectors._fields})
 
 
 def stored_model(store: Store, published: Published) -> StoredModel:
