@@ -4,6 +4,8 @@ uv run --group benchmark python -m tests.benchmarks [ROW...] [--corpus PATH...] 
 """
 
 import argparse
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,12 +14,12 @@ from pathlib import Path
 
 import orjson
 
-from glassvec.records.files import find_files
+from glassvec.records.files import find_files, read_records
 from glassvec.records.samples import demo_files
 from tests.benchmarks.side_by_side import GLASSVEC, STOCK_PIPELINE, SideBySide, in_turns, measure
 
-ROWS = "start", "build", "embed", "vectors", "corpus", "refresh", "stream"
-NEED_CORPUS = {"corpus", "refresh"}
+ROWS = "start", "build", "embed", "vectors", "corpus", "refresh", "stream", "interfaces"
+NEED_CORPUS = {"corpus", "refresh", "interfaces"}
 
 
 def show(*cells):
@@ -85,22 +87,35 @@ class Rows:
             show("Article vectors per CPU-second", f"{ours:,.0f}", f"{peer}: {rate:,.1f}", f"{ours / rate:.1f}x")
 
     def refresh(self):
-        rebuild, seconds = self._timed("corpus", "build"), self._figures("small_refresh", *self.options.corpus)
+        """The median of the corpus's last three hundredths."""
+        rebuild, corpus = self._timed("corpus", "build"), self.options.corpus
+        more = sum(1 for file in corpus for _ in read_records(file)) // 100
+        measure(["-m", "tests.benchmarks.scale", *corpus, "--more", str(more), "--times", "3"], self.out)
+        print(self.out.read_text(), file=sys.stderr)
+        seconds = statistics.median(map(float, re.findall(r"more, and a refresh.*: (\S+) s", self.out.read_text())))
         title = "1% more articles on the corpus: `feed` and `refresh`"
         show(title, f"{seconds:.1f} s", f"a rebuild: {rebuild:.1f} s", f"{rebuild / seconds:.1f}x")
 
     def stream(self):
-        """It prints a table of its own, so it comes last."""
+        """It and the next print tables of their own, so they come last."""
         peer = "--peer-seconds", str(self._timed("files", "embed"))
         print(flush=True)
         subprocess.run([sys.executable, "-m", "tests.benchmarks.stream", *peer, *self.options.files], check=True)
+
+    def interfaces(self):
+        arguments = []
+        for size, files in {"small": self.options.files[-1:], "large": self.options.corpus}.items():
+            measure([*GLASSVEC, "build", "--out", self.folder / size, *files], self.out)
+            arguments += f"--{size}", self.folder / size, *files
+        print(flush=True)
+        subprocess.run([sys.executable, "-m", "tests.benchmarks.interfaces", *arguments], check=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; by default all that can run")
     parser.add_argument("--files", nargs="+", type=Path, help="NLM files; by default the demo's two")
-    parser.add_argument("--corpus", nargs="+", type=Path, default=[], help="larger files, for corpus and refresh")
+    parser.add_argument("--corpus", nargs="+", type=Path, default=[], help="larger files, for the rows that need them")
     parser.add_argument("--peer", action="append", type=Path, default=[], help="a script like stock_pipeline.py")
     parser.add_argument("--runs", type=int, default=2, help="of build and embed; the corpus gets one")
     parser.add_argument("--term", default="insulin", help="for `related`")

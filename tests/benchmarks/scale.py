@@ -1,6 +1,6 @@
 """Run a corpus of any size through a local stack, then 1% more, and report time, memory, Redis and disk.
 
-    python -m tests.benchmarks.scale FILE... --more N [--workers N] [--vectors KINDS]
+    python -m tests.benchmarks.scale FILE... --more N [--times N] [--workers N] [--vectors KINDS]
 
 `tests.benchmarks.generate` makes a large corpus. Peak memory is read from /proc, so this needs Linux.
 """
@@ -84,21 +84,36 @@ def peak_megabytes(pid):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1000
 
 
-def hold_back(files, count, folder):
-    """The files less their last `count` records, and a file of those."""
+def hold_back(files, count, times, folder):
+    """The files less their last records, and those as `times` files of `count` each."""
     files, rest = list(files), deque()
-    while len(rest) < count:
+    while len(rest) < count * times:
         rest.extendleft(reversed(list(read_records(files.pop()))))
-    lines = [encode(record) + b"\n" for record in rest]
-    (folder / "rest.jsonl").write_bytes(b"".join(lines[:-count]))
-    (folder / "more.jsonl").write_bytes(b"".join(lines[-count:]))
-    return files + [folder / "rest.jsonl"] * (len(lines) > count), folder / "more.jsonl"
+    lines, later = [encode(record) + b"\n" for record in rest], [folder / f"more-{n}.jsonl" for n in range(times)]
+    for file in reversed(later):
+        file.write_bytes(b"".join(lines[-count:]))
+        del lines[-count:]
+    (folder / "rest.jsonl").write_bytes(b"".join(lines))
+    return files + [folder / "rest.jsonl"] * bool(lines), later
+
+
+def redis_megabytes(redis):
+    """By kind of key, and for the model by kind of value."""
+    sizes = Counter()
+    for key in redis.scan_iter(count=10_000):
+        if (kind := key.decode().split(":")[1]) == "model":
+            for field in redis.hkeys(key):
+                sizes[re.sub(r"[/#]\d+", "", field.decode())] += redis.hstrlen(key, field) / 1e6
+        else:
+            sizes[kind] += redis.memory_usage(key, samples=0) / 1e6
+    return dict(sizes.most_common(9))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--more", type=int, required=True, help="how many of the last records come in a second feed")
+    parser.add_argument("--more", type=int, required=True, help="how many of the last records come in a later feed")
+    parser.add_argument("--times", type=int, default=1, help="how many such feeds there are")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--vectors", help="by default the workers' own")
     options = parser.parse_args()
@@ -107,7 +122,7 @@ def main():
         LocalStack(Path(folder, "home")) as stack,
         closing(Cluster(stack.addresses, Path(folder), partitions=8)) as cluster,
     ):
-        files, more = hold_back(find_files(options.files), options.more, Path(folder))
+        files, later = hold_back(find_files(options.files), options.more, options.times, Path(folder))
         run = Run(stack, cluster, options.workers, ["--vectors", options.vectors] if options.vectors else [])
         control = Control(cluster.store)
         control.hold(True)
@@ -125,9 +140,13 @@ def main():
         for log in Path(folder, "home", "kafka").glob("test-*/*.log"):
             sizes[log.parent.name.partition(".")[2].rpartition("-")[0]] += log.stat().st_size / 1e6
         print(f"Kafka's MB: {listed(sizes)}")
-        with run.timed(f"{options.more:,} more, and a refresh with its vectors"):
-            run.command("feed", more)
-            run.command("refresh")
+        for file in later:
+            with run.timed(f"{options.more:,} more, and a refresh with its vectors"):
+                started = cluster.store.now()
+                run.command("feed", file)
+                run.command("refresh")
+            print(f"  published after {model_state(cluster.store).published.time - started:.1f} s")
+        print(f"Redis's MB: {listed(redis_megabytes(run.redis))}")
 
 
 if __name__ == "__main__":
