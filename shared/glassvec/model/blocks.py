@@ -77,9 +77,9 @@ def _narrow(starts: Array, columns: Array, counts: Array) -> tuple[Array, Array,
     large = np.empty(2 * len(columns), np.uint32)
     repeated = listed = np.uint64(0)
     for row in range(len(starts) - 1):
-        previous = np.int64(0)
+        previous = 0
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            column, count = np.int64(columns[at]), np.int64(counts[at])
+            column, count = columns[at], counts[at]
             gap, previous = column - previous, column
             gaps[at], small_counts[repeated] = min(gap, _LARGE_GAP) << 1 | (count > 1), min(count, _LARGE_COUNT)
             repeated += np.uint64(count > 1)

@@ -8,7 +8,7 @@ import numpy as np
 from glassvec.arrays import Array, merge_all
 from glassvec.compiled import kernel
 from glassvec.model.census import ABSTRACTS, ARTICLES, TITLES, is_frequent
-from glassvec.model.keyset import look_up, make_table
+from glassvec.model.keyset import look_up, make_sieve, make_table, may_hold
 from glassvec.model.settings import MIN_TRIGRAM_PERCENT, Thresholds
 from glassvec.model.vocabulary import FIRST_WORD, UNIT_BITS, Vocabulary, phrase_key
 from glassvec.text.texts import Texts
@@ -27,29 +27,20 @@ class Pairs(NamedTuple):
     """The pairs of words that may form a bigram, in either order."""
 
     table: Array
-    hints: Array
-    """A set of bits that spares most look-ups: a pair sets the one that the sum of its words' hashes picks."""
+    sieve: Array
 
     @classmethod
     def of(cls, pairs: Array) -> "Pairs":
         """From rows of two ids, the lower first."""
         units = pairs.astype(np.int64) + FIRST_WORD
         keys = (units[:, 0] << UNIT_BITS | units[:, 1]) << UNIT_BITS
-        hints = np.zeros(16 << len(keys).bit_length(), bool)
-        hints[_hashes(units).sum(axis=1) % len(hints)] = True
-        return cls(make_table(keys, np.zeros_like(keys)), np.packbits(hints, bitorder="little"))
+        return cls(make_table(keys, np.zeros_like(keys)), make_sieve(keys))
 
 
 def count_phrases(texts: Texts, units: Array, wanted: Array, pairs: Pairs) -> PhraseCounts:
     """A row for each candidate in each wanted article. `merge` adds the rows up."""
-    kinds = np.minimum(units, 1) + (units >= FIRST_WORD)
-    places = _likely_places(texts.tokens, _hashes(units) << 2 | kinds.astype(np.uint32), pairs.hints)
+    places = _likely_places(texts.tokens, units, pairs.sieve)
     return PhraseCounts(*_candidates(texts.tokens, texts.spans, places, wanted, units, pairs.table))
-
-
-def _hashes(units: Array) -> Array:
-    mixed = units.astype(np.uint32) * np.uint32(0x9E3779B1)
-    return np.asarray((mixed ^ mixed >> 15) * np.uint32(0x85EBCA6B) >> 2)
 
 
 def merge(parts: Iterable[PhraseCounts]) -> PhraseCounts:
@@ -88,18 +79,15 @@ def choose_phrases(found: PhraseCounts, words: Vocabulary, least: Thresholds) ->
 
 
 @kernel
-def _likely_places(tokens: Array, marks: Array, hints: Array) -> Array:
-    """Where a token may join the one before it. A form's mark is its hash, then 1 for a part or 2 for a word."""
-    by_token, may_join = np.empty(len(tokens), np.uint32), np.zeros(len(tokens), np.uint8)
+def _likely_places(tokens: Array, units: Array, sieve: Array) -> Array:
+    """Where a token may join the one before it: a word and a part, or two words that pass the sieve."""
+    may_join, before = np.empty(len(tokens), np.uint8), 0
     for at in range(len(tokens)):
-        by_token[at] = marks[tokens[at]]
-    last_bit = np.uint64(8 * len(hints) - 1)
-    for at in range(np.uint64(1), np.uint64(len(tokens))):
-        one, other = np.uint64(by_token[at - np.uint64(1)]), np.uint64(by_token[at])
-        kinds = (one & np.uint64(3)) + (other & np.uint64(3))
-        bit = (one >> np.uint64(2)) + (other >> np.uint64(2)) & last_bit
-        may_join[at] = (kinds == 3) | (kinds == 4) & hints[bit >> np.uint64(3)] >> (bit & np.uint64(7))
-    places, total = np.empty(len(tokens) + 1, np.uint32), np.uint64(0)
+        unit = units[tokens[at]]
+        low, high, before = min(before, unit), max(before, unit), unit
+        is_likely = (low < FIRST_WORD) | may_hold(sieve, phrase_key(low, high, 0))
+        may_join[at] = (low > 0) & (high >= FIRST_WORD) & is_likely
+    places, total = np.empty(len(tokens) + 1, np.int32), np.uint64(0)
     for at in range(len(tokens)):
         places[total] = at
         total += np.uint64(may_join[at])
@@ -114,8 +102,7 @@ def _candidates(
     # Where a key was last listed, chained by a small hash of it. Links to earlier articles end the search.
     newest, older = np.full(4096, -1, np.int64), np.empty(2 * len(places), np.int64)
     total = first = text = joined = 0
-    for place in places:
-        at = np.int64(place)
+    for at in places:
         while at >= spans[text + 1]:
             text += 1
             first = first if text % 2 else total
