@@ -3,8 +3,9 @@
 numba is slow to import, so it is imported when the first kernel runs. Code that only reads a model does without.
 """
 
-from collections.abc import Callable
-from functools import cached_property, partial
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,12 +22,12 @@ _PATIENCE_SECONDS = 20
 class _Deferred:
     """Stands for one of numba's functions, both to Python and to the compiler, and makes it on first use."""
 
-    def __init__(self, make: Callable[[], Any]) -> None:
-        self._make = make
+    def __init__(self, source: Callable[..., Any], make: Callable[[Any], Any] = lambda source: source()) -> None:
+        self.source, self._make = source, make
 
     @cached_property
     def _function(self) -> Any:
-        return self._make()
+        return self._make(self.source)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self._function(*arguments, **named)
@@ -42,6 +43,16 @@ class _Deferred:
     # The compiler reads these two to inline a function.
     targetoptions = property(lambda self: getattr(self._function, "targetoptions", None))
     py_func = property(lambda self: self._function.py_func)
+
+
+def _ingredients(function: Callable[..., Any]) -> Iterator[object]:
+    """What goes into a kernel's machine code. numba looks at its own file only, and would miss a change elsewhere."""
+    yield zlib.crc32(Path(function.__code__.co_filename).read_bytes())
+    for value in map(function.__globals__.get, function.__code__.co_names):
+        if isinstance(value, _Deferred):
+            yield from _ingredients(value.source)
+        elif isinstance(value, int | float | tuple | np.generic):
+            yield value
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
@@ -69,6 +80,7 @@ def _compiled(function: Callable[..., Any]) -> Any:
 
     dispatcher = njit(nogil=True, error_model="numpy")(function)
     dispatcher._cache = Cache(function)
+    dispatcher._cache._cache_file._source_stamp = list(_ingredients(function))
     return dispatcher
 
 
@@ -80,12 +92,12 @@ def _inline(function: Callable[..., Any]) -> Any:
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
-    return cast(Function, _Deferred(partial(_compiled, function)))
+    return cast(Function, _Deferred(function, _compiled))
 
 
 def inlined(function: Function) -> Function:
     """A piece of a kernel's inner loop."""
-    return cast(Function, _Deferred(partial(_inline, function)))
+    return cast(Function, _Deferred(function, _inline))
 
 
 def _trailing_zeros() -> Any:
