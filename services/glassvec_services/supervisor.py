@@ -19,7 +19,7 @@ from glassvec_services.troubles import log
 
 _READY_SECONDS = 180
 _LONGEST_PAUSE = 30
-_NICE = "nice", "-n", "5"
+NICENESS = 5
 _NOT_INHERITED = {f"GLASSVEC_{name}" for name in ("METRICS_PORT", "MODEL", "ARTICLES", "HOST", "PORT", "NAMES")}
 """The services cannot share one port, and the API must serve their model, at the address that it is given."""
 
@@ -43,7 +43,14 @@ class Supervisor:
         given = {**asdict(self.deployment), **settings}
         environment = {f"GLASSVEC_{k.upper()}": str(v) for k, v in given.items() if v not in (None, "")}
         inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-        argv = [*(_NICE if yielding else ()), sys.executable, "-P", "-m", "glassvec_services", *command.split()]
+        argv = [
+            *(("nice", "-n", str(NICENESS)) if yielding else ()),
+            sys.executable,
+            "-P",
+            "-m",
+            "glassvec_services",
+            *command.split(),
+        ]
         child = Child(command, argv, env=inherited | environment, pass_fds=pass_fds)
         child.start()
         self._services.append(child)

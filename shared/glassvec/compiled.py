@@ -49,7 +49,7 @@ def _ingredients(function: Callable[..., Any]) -> Iterator[object]:
     """What goes into a kernel's machine code. numba looks at its own file only, and would miss a change elsewhere."""
     yield zlib.crc32(Path(function.__code__.co_filename).read_bytes())
     for value in map(function.__globals__.get, function.__code__.co_names):
-        if isinstance(value, _Deferred):
+        if isinstance(value, _Deferred) and value.source is not function:
             yield from _ingredients(value.source)
         elif isinstance(value, int | float | tuple | np.generic):
             yield value

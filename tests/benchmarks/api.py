@@ -31,6 +31,7 @@ from glassvec.store.models import from_published
 from glassvec_services.api.listener import listen, url_of
 from glassvec_services.local.child import Child
 from glassvec_services.local.stack import LocalStack
+from glassvec_services.supervisor import NICENESS
 from tests.benchmarks.stream import UNUSED_PMIDS
 from tests.support.cluster import Cluster, eventually
 
@@ -120,7 +121,9 @@ def serve_deployment(cleanup, scratch, files, records):
     stack = cleanup.enter_context(LocalStack(scratch / "home"))
     cluster = cleanup.enter_context(closing(Cluster(stack.addresses, scratch, partitions=8)))
     for role in ("worker", "worker", "refresher"):
-        cleanup.callback(cluster.start(role, module="glassvec_services").stop)
+        child = cluster.start(role, module="glassvec_services")
+        cleanup.callback(child.stop)
+        psutil.Process(child.pid).nice(NICENESS)  # As under `up`. It has no second thread yet.
     cluster.children.clear()
     cluster.wait_for_workers(2)
     cluster.run("feed", *files)

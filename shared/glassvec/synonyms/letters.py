@@ -85,8 +85,8 @@ def _are_lower(data: Array, starts: Array, ends: Array) -> Array:
     for index in range(len(starts)):
         small = capital = False
         for at in range(np.uint64(starts[index]), np.uint64(ends[index])):
-            small |= np.uint8(data[at] - ord("a")) < 26
-            capital |= np.uint8(data[at] - ord("A")) < 26
+            small |= bool(np.uint8(data[at] - ord("a")) < 26)
+            capital |= bool(np.uint8(data[at] - ord("A")) < 26)
         found[index] = small > capital
     return found
 

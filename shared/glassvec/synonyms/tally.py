@@ -118,7 +118,8 @@ def _neighbours(tokens: Array, spans: Array, words: Array, roles: Array, lots: A
 def _totals(rows: Array, are_counts: bool, least: int) -> tuple[Array, Array]:
     """Each distinct key, with the sum of its rows' counts or the number of their distinct articles."""
     keys, counts = np.empty(len(rows), np.int64), np.empty(len(rows), np.uint32)
-    total = kept = count = together = 0
+    total = kept = 0
+    count = together = np.int64(0)
     for at in range(len(rows)):
         row = np.int64(rows[at])
         following = np.int64(rows[at + 1]) if at + 1 < len(rows) else ~row

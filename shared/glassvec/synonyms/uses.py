@@ -66,11 +66,14 @@ class Finder:
         known = np.flatnonzero(nodes >= 0)
         traits[known] |= are_lower(texts.distinct[known]) * (1 << IS_LOWER)
         drawn, has_phrases = np.flatnonzero(lots >= 0), self._longest > 1
-        terms, uses, *read = _words(texts.tokens, texts.spans, drawn, number, nodes, traits, has_phrases)
+        terms, uses, every_node, every_use = _words(
+            texts.tokens, texts.spans, drawn, number, nodes, traits, has_phrases
+        )
         yield terms, uses
-        ends, reached = np.arange(len(read[0]), dtype=np.uint32), read[0].copy()
+        ends, reached = np.arange(len(every_node), dtype=np.uint32), every_node.copy()
+        tables = every_node, every_use, self._steps, self._sieve, self._terms
         for length in range(1, self._longest):
-            terms, uses, ends, reached = _phrases(ends, reached, length, *read, self._steps, self._sieve, self._terms)
+            terms, uses, ends, reached = _phrases(ends, reached, length, *tables)
             yield terms, uses
 
 
