@@ -24,8 +24,7 @@ from glassvec_services import logs
 from glassvec_services.endpoint import Endpoint
 from glassvec_services.health import TURN_SECONDS, Liveness
 from glassvec_services.metrics import Role
-from glassvec_services.servers import PASSING as PASSING
-from glassvec_services.servers import open_store
+from glassvec_services.servers import PASSING, open_store
 from glassvec_services.troubles import RETRY_SECONDS, Troubles
 from glassvec_services.troubles import log as log
 from glassvec_services.watch import Watch

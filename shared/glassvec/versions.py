@@ -2,7 +2,7 @@
 
 from glassvec.errors import GlassvecError
 
-FORMAT = 1
+FORMAT = 2
 """The layout of keys, files and packed arrays. A release that raises it brings a migration."""
 TOKENIZER = 1
 """The rules in `glassvec.text`. Counts made under different rules are never mixed."""
@@ -13,6 +13,8 @@ def check_versions(subject: str, stored_format: int, stored_tokenizer: int, reme
         raise GlassvecError(
             f"{subject} has format {stored_format}, and this glassvec reads up to {FORMAT}. Upgrade glassvec."
         )
+    if stored_format < FORMAT:
+        raise GlassvecError(f"{subject} has format {stored_format}, from before the first release. {remedy}")
     if stored_tokenizer != TOKENIZER:
         raise GlassvecError(
             f"{subject} was counted with tokenizer {stored_tokenizer}, and this glassvec has {TOKENIZER}. {remedy}"

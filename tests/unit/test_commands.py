@@ -8,6 +8,7 @@ import orjson
 import pytest
 
 from glassvec import Model
+from glassvec.model import folder
 from glassvec.model.folder import load
 from glassvec.records.codec import encode
 from glassvec.records.record import Record
@@ -179,12 +180,15 @@ def test_a_failed_build_leaves_the_old_model(run, articles, model):
     assert load(model).model.articles == len(RECORDS)
 
 
-def test_a_folder_of_a_newer_format_or_with_a_damaged_file_is_refused(run, model):
+def test_a_folder_of_another_format_or_with_a_damaged_file_is_refused(run, model):
     (model / "ids.npy").write_bytes((model / "ids.npy").read_bytes()[:200])
     assert "damaged" in run("related", "patient", "--model", model, status=1)
     manifest = model / "glassvec.json"
     manifest.write_bytes(orjson.dumps(orjson.loads(manifest.read_bytes()) | {"format": 99}))
     assert "Upgrade glassvec" in run("synonyms", "--model", model, status=1)
+    manifest.write_bytes(orjson.dumps(orjson.loads(manifest.read_bytes()) | {"format": 1}))
+    assert "Build it again" in run("synonyms", "--model", model, status=1)
+    folder.check_target(model)
 
 
 @pytest.mark.parametrize(

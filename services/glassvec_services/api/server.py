@@ -26,7 +26,8 @@ from glassvec_services.api.live import LiveModels
 from glassvec_services.api.models import FolderModels
 from glassvec_services.api.probes import Probes
 from glassvec_services.health import COMPUTING_SECONDS
-from glassvec_services.service import PASSING, Service, log
+from glassvec_services.servers import PASSING
+from glassvec_services.service import Service, log
 from glassvec_services.watch import Question
 
 _LOOK_SECONDS = 0.25

@@ -12,7 +12,8 @@ from glassvec_services.feed.report import LOOP, Report
 from glassvec_services.feed.source import Source
 from glassvec_services.feed.turn import Turn
 from glassvec_services.metrics import Obstacle
-from glassvec_services.service import PASSING, Service, Stopping
+from glassvec_services.servers import PASSING
+from glassvec_services.service import Service, Stopping
 
 _LONGEST_PAUSE = 600
 _LONGEST_PAUSE_FOR_SERVERS = 10

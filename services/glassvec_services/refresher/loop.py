@@ -15,7 +15,8 @@ from glassvec_services.refresher.pace import Pace
 from glassvec_services.refresher.reclaim import abandon
 from glassvec_services.refresher.runner import RefreshFailed
 from glassvec_services.refresher.schedule import Schedule
-from glassvec_services.service import PASSING, Service, Stopping
+from glassvec_services.servers import PASSING
+from glassvec_services.service import Service, Stopping
 from glassvec_services.status import backlog_rows
 from glassvec_services.tasks import TaskRunner
 from glassvec_services.troubles import RETRY_SECONDS

@@ -16,7 +16,8 @@ import faust
 
 from glassvec.deployment import Deployment
 from glassvec_services.endpoint import Endpoint
-from glassvec_services.service import PASSING, Service
+from glassvec_services.servers import PASSING
+from glassvec_services.service import Service
 from glassvec_services.tasks import TaskRunner
 from glassvec_services.troubles import RETRY_SECONDS
 from glassvec_services.worker.consumer import Consumer

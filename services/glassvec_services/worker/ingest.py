@@ -9,7 +9,8 @@ from glassvec.broker.reading import Reader, Received
 from glassvec.errors import GlassvecError
 from glassvec.store.connection import RESTORE
 from glassvec_services import metrics
-from glassvec_services.service import PASSING, Service
+from glassvec_services.servers import PASSING
+from glassvec_services.service import Service
 from glassvec_services.worker import chores
 from glassvec_services.worker.inbox import BATCH_RECORDS, Inbox
 from glassvec_services.worker.models import Models

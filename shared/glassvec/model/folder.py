@@ -27,7 +27,8 @@ def check_target(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise GlassvecError(f"{folder} is a file. Give --out a folder.")
-    ours = _files(_manifest(folder)) if (folder / MANIFEST).exists() else set()
+    with _intact(folder):
+        ours = _files(_manifest(folder)) if (folder / MANIFEST).exists() else set()
     if others := sorted({path.name for path in folder.iterdir()} - ours):
         raise GlassvecError(f"{folder} holds {others[0]}, which is not part of a model. Choose another folder.")
 
@@ -59,6 +60,7 @@ def load(folder: Path) -> StoredModel:
     """Every file is opened now, so a later build in the same place does not change what this model answers."""
     manifest = _manifest(folder)
     with _intact(folder):
+        check_versions(f"The model in {folder}", manifest["format"], manifest["tokenizer"], "Build it again.")
         # Copy-on-write, because numba compiles a kernel a second time for read-only arrays.
         arrays = {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c")) for name in manifest["arrays"]}
         parts = ZipFile(folder / _PARTS)
@@ -96,5 +98,4 @@ def _manifest(folder: Path) -> dict[str, Any]:
         raise GlassvecError(f"{folder} is not a model folder. `glassvec build FILE... --out DIR` makes one.")
     with _intact(folder):
         manifest: dict[str, Any] = orjson.loads((folder / MANIFEST).read_bytes())
-        check_versions(f"The model in {folder}", manifest["format"], manifest["tokenizer"], "Build it again.")
     return manifest

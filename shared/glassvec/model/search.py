@@ -12,7 +12,7 @@ from glassvec.compiled import LINE, kernel, prefetch
 from glassvec.model.census import ABSTRACTS, ARTICLES, TITLES, Census
 from glassvec.model.vectors import SCALE, Ranker, Vectors, keep_strongest, strongest_first
 from glassvec.model.vocabulary import TermCounts, Vocabulary
-from glassvec.text.strings import Numbering, Strings
+from glassvec.text.strings import Strings, numbering_of
 
 VOTERS, VOTES = 32, 128
 """So many of a text's terms vote, each for so many of its neighbours."""
@@ -40,8 +40,7 @@ RECIPE = Recipe()
 
 def mentions_of(vocabulary: Vocabulary, census: Census) -> Array:
     """The census's first three columns, by id. They are 0 for phrases and abbreviations, which it does not count."""
-    numbering = Numbering()
-    numbering.add(Strings.of(vocabulary.ids))
+    numbering = numbering_of(Strings.of(vocabulary.ids))
     places, ids = numbering.find(census.words), np.fromiter(vocabulary.ids.values(), np.int64)
     mentions = np.zeros((len(vocabulary), 3), np.int32)
     mentions[ids[places[places >= 0]]] = census.counts[places >= 0, :3]

@@ -114,7 +114,7 @@ class Terms:
         if top < 1:
             raise GlassvecError("Ask for at least one term.")
         others = self._others(query, scores)
-        floor = _floor(scores[::_SAMPLE][others[::_SAMPLE]], top)  # A sample's rules most terms out.
+        floor = _floor(scores[::_SAMPLE][others[::_SAMPLE]], top)  # A sample's floor rules out most terms.
         count, ids = int(np.count_nonzero(others)), np.flatnonzero(others & (scores > floor))
         ids = ids[scores[ids] > _floor(scores[ids], top)]
         rounded = scores[ids].round(DECIMALS)

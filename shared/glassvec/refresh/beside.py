@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -16,9 +16,10 @@ T = TypeVar("T")
 def beside(run: Runner, work: Callable[[Runner], T]) -> Iterator[Callable[[], T]]:
     """Start the work on a thread, and give a function that waits for its result.
 
-    Leaving early stops it at its next result, and waits for that: nothing of a failed refresh runs on.
+    Leaving early stops it at its next result. An error waits for that, so that nothing of a failed refresh runs on.
+    Ctrl-C does not wait.
     """
-    is_left = threading.Event()
+    is_left, outcome = threading.Event(), Future[T]()
 
     def until_left(step: Step, tasks: int, *arguments: str) -> Iterator[Arrays]:
         for result in run(step, tasks, *arguments):
@@ -26,8 +27,19 @@ def beside(run: Runner, work: Callable[[Runner], T]) -> Iterator[Callable[[], T]
                 raise CancelledError
             yield result
 
-    with ThreadPoolExecutor(1, "beside") as pool:
+    def attempt() -> None:
         try:
-            yield pool.submit(work, until_left).result
-        finally:
-            is_left.set()
+            outcome.set_result(work(until_left))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=attempt, name="beside", daemon=True)
+    thread.start()
+    try:
+        yield outcome.result
+    except Exception:
+        is_left.set()
+        thread.join()
+        raise
+    finally:
+        is_left.set()

@@ -15,7 +15,7 @@ from glassvec.synonyms import mesh, paper
 from glassvec.synonyms.evidence import Evidence
 from glassvec.synonyms.pairs import Pair
 from glassvec.synonyms.user_labels import answers_in
-from glassvec.text.strings import Numbering, Strings
+from glassvec.text.strings import Strings, numbering_of
 
 log = logging.getLogger("glassvec")
 
@@ -42,8 +42,8 @@ def with_mesh(pairs: Iterable[Pair], census: Census, settings: ModelSettings) ->
     """In order of their terms. A pair that MeSH lists is of its kind, whatever it scored."""
     found = {pair[:2]: pair for pair in pairs}
     if settings.mesh:
-        listed, words = [line.split("\t") for line in settings.mesh], Numbering()
-        words.add(Strings.of(chain.from_iterable(listed)))
+        listed = [line.split("\t") for line in settings.mesh]
+        words = numbering_of(Strings.of(chain.from_iterable(listed)))
         spelled = set(census.words[(words.find(census.words) >= 0) & (census.counts[:, SPELLED] > 0)].decoded())
         for one, other in listed:
             if one in spelled and other in spelled:

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from glassvec.arrays import Array, Arrays
-from glassvec.synonyms.numbering import keys_of, numbering_of, pair_keys
-from glassvec.text.strings import Strings
+from glassvec.synonyms.numbering import keys_of, pair_keys
+from glassvec.text.strings import Strings, numbering_of
 
 Terms = tuple[str, str]
 """A pair's two terms in order. Each is in lower case, with a space between its tokens."""

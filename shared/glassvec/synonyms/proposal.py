@@ -10,9 +10,9 @@ from glassvec.synonyms import abbreviations, inflection, same_root, same_stem, s
 from glassvec.synonyms.candidates import Candidates, Terms, sides_of
 from glassvec.synonyms.kinds import KINDS, nearest_kind
 from glassvec.synonyms.letters import alphabetical
-from glassvec.synonyms.numbering import halves_of, numbering_of, pair_keys
+from glassvec.synonyms.numbering import halves_of, pair_keys
 from glassvec.synonyms.survey import Survey
-from glassvec.text.strings import Numbering
+from glassvec.text.strings import Numbering, numbering_of
 
 _BITS = {kind: 1 << place for place, kind in enumerate(KINDS)}
 

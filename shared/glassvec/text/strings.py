@@ -91,6 +91,13 @@ class Numbering:
                 self._keys = np.concatenate([self._keys, np.zeros_like(self._keys)])
 
 
+def numbering_of(strings: Strings) -> Numbering:
+    """It finds the place of each of these distinct strings."""
+    numbering = Numbering()
+    numbering.add(strings)
+    return numbering
+
+
 @kernel
 def _join(data: Array, starts: Array, ends: Array, lines: Array) -> None:
     total = np.uint64(0)
