@@ -102,6 +102,14 @@ SYNONYM_CHANGES = _counter(
 TASKS = _of(
     "worker", "refresher", kind=Counter, name="refresh_tasks", text="Refresh tasks computed.", labels={"step": ()}
 )
+TASK_SECONDS = _of(
+    "worker",
+    "refresher",
+    kind=Counter,
+    name="refresh_task_cpu_seconds",
+    text="CPU time of refresh tasks.",
+    labels={"step": ()},
+)
 RECOVERIES = _of(
     "worker",
     "refresher",

@@ -1,11 +1,13 @@
 """Computing refresh tasks. Workers do it on a thread of their own, and the refresher where they are few."""
 
+import time
+
 from redis import RedisError
 
 import glassvec.refresh.pipeline
 import glassvec.refresh.synonyms  # noqa: F401  (Importing these registers every step.)
 from glassvec.arrays import from_lines, pack
-from glassvec.refresh.job import STEPS, Job, scratch_group
+from glassvec.refresh.job import STEPS, Job, describe, scratch_group
 from glassvec.store.blobs import Missing, RedisBlobs
 from glassvec.store.fence import Fenced
 from glassvec.store.models import load_plan
@@ -43,7 +45,7 @@ class TaskRunner:
         """Whether there was a task to run."""
         if (task := self.tasks.lease()) is None:
             return False
-        self._leased = task
+        self._leased, started = task, time.thread_time()
         try:
             try:
                 with self._liveness.during("a refresh task", COMPUTING_SECONDS):
@@ -58,6 +60,7 @@ class TaskRunner:
             reached("task computed")
             RedisBlobs(self._store, task.attempt).put(scratch_group(task.generation), task.id, pack(result))
             self.tasks.finish(task)
+            metrics.TASK_SECONDS.labels(describe(task.step, task.arguments)).inc(time.thread_time() - started)
         except Fenced:
             pass  # The attempt is over, and its tasks are gone with it.
         finally:

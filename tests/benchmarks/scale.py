@@ -52,9 +52,14 @@ class Run:
         return Counter(used | {"feed": sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])})
 
     def steps(self):
-        families = text_string_to_metric_families(httpx.get(self.cluster.services("refresher")[0]["metrics"]).text)
-        samples = chain.from_iterable(family.samples for family in families)
-        return Counter({s.labels["step"]: s.value for s in samples if re.search("refresh_step.*_sum$", s.name)})
+        """The CPU-seconds of each step's tasks."""
+        seconds = Counter()
+        for facts in chain(*map(self.cluster.services, ("worker", "refresher"))):
+            for family in text_string_to_metric_families(httpx.get(facts["metrics"]).text):
+                for sample in family.samples:
+                    if sample.name.endswith("refresh_task_cpu_seconds_total"):
+                        seconds[sample.labels["step"]] += sample.value
+        return seconds
 
     @contextmanager
     def timed(self, work):
@@ -64,12 +69,14 @@ class Run:
         seconds = time.perf_counter() - started
         print(f"{work}: {seconds:.1f} s\n  CPU-seconds: {listed(self.cpu() - cpu)}")
         if steps := self.steps() - steps:
-            print(f"  seconds of each step: {listed(steps)}")
+            print(f"  CPU-seconds of tasks: {listed(steps)}")
         peaks = {name: max(peak_megabytes(child.pid) for child in some) for name, some in self.processes.items()}
         memory = self.redis.info("memory")
         print(f"  peak MB of one process so far: {listed(peaks)}")
         print(f"  Redis holds {memory['used_memory'] / 1e6:,.0f} MB, at most {memory['used_memory_peak'] / 1e6:,.0f}")
-        slowest = sorted((entry["duration"] / 1000, entry["command"][:90]) for entry in self.redis.slowlog_get(-1))
+        slowest = sorted(
+            (entry["duration"] / 1000, entry["command"].split()[0]) for entry in self.redis.slowlog_get(-1)
+        )
         print(f"  slowest Redis commands, ms: {slowest[:-4:-1] or 'none over 5'}", flush=True)
 
     def command(self, *arguments):
@@ -147,6 +154,8 @@ def main():
                 run.command("refresh")
             print(f"  published after {model_state(cluster.store).published.time - started:.1f} s")
         print(f"Redis's MB: {listed(redis_megabytes(run.redis))}")
+        while cluster.children:  # Their logs are shown only after a failure.
+            cluster.children.pop().stop()
 
 
 if __name__ == "__main__":

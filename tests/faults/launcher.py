@@ -17,7 +17,7 @@ from glassvec.broker.sending import Sender
 from glassvec.store import tasks
 from glassvec_services import faults
 from glassvec_services.feed import files
-from glassvec_services.refresher import loop, runner
+from glassvec_services.refresher import loop, merging, runner
 from glassvec_services.worker import app, consumer
 from tests.support import observed
 from tests.support.cluster import ROOT
@@ -28,6 +28,7 @@ _SHORTER = [
     (app, "_SESSION_SECONDS", 2.0),
     (loop, "_LEASE_SECONDS", 2),
     (loop, "RETRY_SECONDS", 0.25),
+    (merging, "SEGMENT_ROWS", 40),
     (runner, "_PATIENCE_SECONDS", 1),
     (tasks, "LEASE_SECONDS", 3),
     (files, "_UNCONFIRMED_RECORDS", 20),

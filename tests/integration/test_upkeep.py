@@ -12,6 +12,7 @@ from glassvec.errors import GlassvecError
 from glassvec.messages import VECTOR_TOPICS
 from glassvec.records.record import Record
 from glassvec.refresh.job import kept_group
+from glassvec.store.articles import Articles
 from glassvec.store.blobs import RedisBlobs, fields_of
 from glassvec.store.connection import Origin
 from glassvec.store.models import from_published
@@ -45,6 +46,18 @@ def test_twenty_revisions_leave_redis_about_its_first_size(service):
         if revision % 5 == 4:
             service.refresh()
     assert stored_bytes(service) <= 1.5 * first
+    service.check()
+
+
+def test_small_segments_are_joined_before_any_model_has_counted_them(service):
+    cut, articles = service.refresh().rows[0], Articles(service.store, 0, 2)
+    for first in range(20_000, 27_000, 1400):
+        service.feed([Record(pmid, f"Case {pmid}") for pmid in range(first, first + 1400)])
+        service.catch_up()
+    eventually(lambda: articles.names(cut)[0].size > 2000)
+    assert articles.names(cut)[0].first == cut
+    service.feed([Record(pmid, deleted=True) for pmid in range(20_000, 27_000)])
+    service.refresh()
     service.check()
 
 

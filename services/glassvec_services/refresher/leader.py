@@ -2,6 +2,8 @@
 
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -23,11 +25,13 @@ from glassvec.store.state import (
     model_key,
     model_state,
     partition_key,
+    partition_states,
 )
 from glassvec.synonyms.user_labels import answers_in, as_labels
 from glassvec_services import metrics
 from glassvec_services.faults import reached
 from glassvec_services.health import COMPUTING_SECONDS
+from glassvec_services.refresher.merging import merge_new
 from glassvec_services.refresher.publisher import Publisher
 from glassvec_services.refresher.reclaim import reclaim
 from glassvec_services.refresher.runner import SharedRunner
@@ -68,6 +72,7 @@ class Leader:
         self._partitions = [
             Articles(self._store, number, service.origin.partitions) for number in range(service.origin.partitions)
         ]
+        self._merged_rows = [0] * len(self._partitions)
 
     def close(self) -> None:
         self._publisher.close()
@@ -87,6 +92,13 @@ class Leader:
         if (position := self._publisher.withdraw_refused()) != self.state.labels:
             with self.commit(labels=position):
                 pass
+
+    def merge_some(self) -> None:
+        """Between refreshes, of the segments that no model has counted yet."""
+        published = self.state.published
+        for number, state in enumerate(partition_states(self._store)):
+            row = max(self._merged_rows[number], published.rows[number] if published else 0)
+            self._merged_rows[number] = merge_new(self._partitions[number], row, state.rows, self._commit_to_same_redis)
 
     def _progress(self) -> None:
         """A whole refresh may take any time, as long as each piece of it ends."""
@@ -156,8 +168,7 @@ class Leader:
         blobs = RedisBlobs(self._store, self._begin_attempt(cut.generation))
         blobs.put(kept_group(cut.generation), PLAN, plan.to_bytes())
         blobs.put(kept_group(cut.generation), "cut", pack_cut(list(map(live_rows, results[1::3], cut.rows))))
-        with self.commit(pending=cut):
-            self._check_same_redis()
+        with self._commit_to_same_redis(pending=cut):
             return True
 
     def _compute_and_publish(self, cut: Cut) -> None:
@@ -180,8 +191,7 @@ class Leader:
 
         outdated = self._publisher.outdated_through(job.plan.articles)
         published = Published(**asdict(cut), summary=summary, time=self._store.now(), outdated_through=outdated)
-        with self.commit(published=published, pending=None) as pipe:
-            self._check_same_redis()
+        with self._commit_to_same_redis(published=published, pending=None) as pipe:
             pipe.delete(self._store.key("attempt"), self._service.control.attempts_key)
         reached("model published")
         log.info(
@@ -196,10 +206,13 @@ class Leader:
             extra={"fields": {name: value for name, value in summary.items() if isinstance(value, int | float)}},
         )
 
-    def _check_same_redis(self) -> None:
-        """Inside a commit, which a restart from then on makes fail."""
-        if self._store.run_id() != self._run_id:
-            raise Fenced("Redis was restarted, and may have lost part of this refresh")
+    @contextmanager
+    def _commit_to_same_redis(self, **changes: Any) -> Iterator[Any]:
+        """The check is inside the commit, which a restart from then on makes fail."""
+        with self.commit(**changes) as pipe:
+            if self._store.run_id() != self._run_id:
+                raise Fenced("Redis was restarted, and may have lost part of what this refresher read")
+            yield pipe
 
     def _tend(self) -> None:
         """While tasks are computed. One that hangs is its own process's to notice."""

@@ -96,6 +96,7 @@ def _lead(service: Service, tasks: TaskRunner, settings: ModelSettings, every: f
                 is_wanted = requests != leader.state.answered or leader.is_outdated
                 if (is_wanted or schedule.is_due(leader.state)) and not service.control.is_held():
                     leader.refresh(requests)
+                leader.merge_some()
                 service.troubles.end(_SUBJECT)
                 service.facts["leads_well"] = True
                 service.stopping.wait(_LOOK_SECONDS)

@@ -1,24 +1,16 @@
 """Giving back what a published model no longer needs: older models, scratch values and dead rows."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-import numpy as np
-
-from glassvec.arrays import Array
-from glassvec.refresh.job import Job, batches, kept_group, scratch_group
-from glassvec.segments import SEGMENT_ROWS, Segment
+from glassvec.refresh.job import Job, kept_group, scratch_group
 from glassvec.store.articles import Articles
 from glassvec.store.blobs import RedisBlobs
 from glassvec.store.connection import Store
 from glassvec.store.models import load_plan
 from glassvec.store.state import ModelState, Published, model_key
-from glassvec_services.faults import reached
+from glassvec_services.refresher.merging import Commit, merge_counted
 
-Commit = Callable[[], AbstractContextManager[Any]]
-_LEAST_LIVE_SHARE = 0.85
 # A full Redis refuses every MULTI, so this cannot go through the fence.
 _ABANDON = """#!lua flags=allow-oom
 if redis.call('GET', KEYS[1]) ~= ARGV[1] then return end
@@ -40,7 +32,7 @@ def reclaim(store: Store, published: Published | None, partitions: Sequence[Arti
     if published:
         live = Job(load_plan(store, published.generation), RedisBlobs(store)).live_rows()
         for articles, rows in zip(partitions, published.rows, strict=True):
-            _merge_segments(articles, live[articles.partition][:rows], commit)
+            merge_counted(articles, live[articles.partition][:rows], commit)
 
 
 def abandon(store: Store) -> None:
@@ -57,18 +49,3 @@ def abandon(store: Store) -> None:
     groups = ["generations", "attempt", "tasks", *map(scratch_group, generations), *map(kept_group, unused)]
     keys = [model_key(store), *map(store.key, groups)]
     store.redis.eval(_ABANDON, len(keys), *keys, stored, after.to_bytes(), *unused)
-
-
-def _merge_segments(articles: Articles, live: Array, commit: Commit) -> None:
-    """Join small segments, and drop rows that the counters have already given up. Rows keep their numbers."""
-    names = [name for name in articles.names() if name.end <= len(live)]
-    sizes = {name: int(np.count_nonzero(live[name.first : name.end])) for name in names}
-    for group in batches(names, list(sizes.values()), SEGMENT_ROWS):
-        if len(group) > 1 or sizes[group[0]] < _LEAST_LIVE_SHARE * group[0].size:
-            parts = [articles.segment(name) for name in group if sizes[name]]
-            merged = Segment.concatenate(parts) if parts else None
-            with commit() as pipe:
-                articles.remove_segments(pipe, group)
-                if merged:
-                    articles.add_segment(pipe, merged.select(live[merged.rows]))
-            reached("segments merged")

@@ -41,7 +41,7 @@ class SharedRunner:
         self._tended, self._helps = 0.0, False
 
     def __call__(self, step: Step, count: int, /, *arguments: str) -> Iterator[Arrays]:
-        name, queue, scratch = describe(step, arguments), self._tasks.tasks, scratch_group(self._generation)
+        name, queue, scratch = describe(step.__name__, arguments), self._tasks.tasks, scratch_group(self._generation)
         tasks = [Task(self._attempt, self._generation, step.__name__, list(arguments), n) for n in range(count)]
         with metrics.STEP_SECONDS.labels(name).time():
             with self._fence.commit() as pipe:

@@ -185,6 +185,6 @@ class Runner(Protocol):
         """
 
 
-def describe(step: Step, arguments: Sequence[str]) -> str:
+def describe(step: str, arguments: Sequence[str]) -> str:
     """As in `fold counters (basic)`."""
-    return step.__name__.replace("_", " ") + "".join(f" ({argument})" for argument in arguments)
+    return step.replace("_", " ") + "".join(f" ({argument})" for argument in arguments)

@@ -1,8 +1,9 @@
 """The steps from a vocabulary to term vectors. They run twice: for the basic model, then for the full one."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -113,9 +114,9 @@ def fold_counters(job: Job, task: int, model: str) -> Arrays:
     layout = layout_of(job, model)
     ranges = layout.tasks[task]
     blocks = _inherited_blocks(job, model, ranges)
-    for index, changes in enumerate(_rounds(job, model)):
-        rows = ChangedRows(changes, ranges[0][0], ranges[-1][1], len(layout.frequencies))
-        blocks = map(rows.fold, _set_aside(blocks) if index else blocks)
+    for index, load in enumerate(_rounds(job, model)):
+        blocks = _set_aside(blocks) if index else blocks
+        blocks = map(ChangedRows(load(), ranges[0][0], ranges[-1][1], len(layout.frequencies)).fold, blocks)
     histogram = bins.empty_histogram()
     for block in blocks:
         bins.add_to_histogram(histogram, block, layout.frequencies)
@@ -140,7 +141,7 @@ def _set_aside(blocks: Iterator[Block]) -> Iterator[Block]:
     return (Block.from_arrays(unpack(data)) for data in packed)
 
 
-def _rounds(job: Job, model: str) -> Iterator[Changes]:
+def _rounds(job: Job, model: str) -> list[Callable[[], Changes]]:
     sizes = job.noted(f"{model}/changes")["sizes"].tolist()
     rounds = batches(range(len(sizes)), sizes, _ROUND_IDS)
 
@@ -148,8 +149,8 @@ def _rounds(job: Job, model: str) -> Iterator[Changes]:
         return Changes.concatenate([Changes.from_arrays(job.noted(f"{model}/changes/{n}")) for n in shards])
 
     if len(rounds) == 1:
-        return iter([job.once(("changes", model), lambda: load(rounds[0]))])
-    return map(load, rounds)
+        return [lambda: job.once(("changes", model), partial(load, rounds[0]))]
+    return [partial(load, shards) for shards in rounds]
 
 
 @step

@@ -52,7 +52,7 @@ def thread_runner(job: Job, progress: Progress = silent) -> Runner:
             advance = shown.enter_context(silent("", tasks))
             if showing.acquire(blocking=False):  # Of two steps at once, one has a bar.
                 shown.callback(showing.release)
-                advance = shown.enter_context(progress(describe(step, arguments), tasks))
+                advance = shown.enter_context(progress(describe(step.__name__, arguments), tasks))
             for result in in_threads(lambda task: step(job, task, *arguments), range(tasks)):
                 advance(1)
                 yield result

@@ -68,8 +68,9 @@ class Articles:
     def parse_name(self, key: bytes) -> SegmentName:
         return SegmentName(self.partition, *map(int, key.split(b":")))
 
-    def names(self) -> list[SegmentName]:
-        return [self.parse_name(key) for key in self._store.redis.zrange(self.index_key, 0, -1)]
+    def names(self, row: int = 0) -> list[SegmentName]:
+        """Of the segments with a row from `row` on."""
+        return list(map(self.parse_name, self._store.redis.zrange(self.index_key, f"({row}", "+inf", byscore=True)))
 
     def segment(self, name: SegmentName) -> Segment:
         return Segment.from_bytes(RedisBlobs(self._store).get(segments_group(self.partition), name.key))
