@@ -98,12 +98,12 @@ def _mark_more_moments():
     """`TOPIC sending` and `TOPIC delivered` before a send and a commit, and `connecting` and `fetching` in Faust."""
     send, commit, fetch = Sender.send, Sender._commit, consumer.Consumer._getmany
 
-    def sending(self, messages):
+    def sending(self, messages, **options):
         messages = list(messages)
         self.marked = {message.topic for message in messages}
         for topic in self.marked:
             faults.reached(f"{topic} sending")
-        send(self, messages)
+        send(self, messages, **options)
 
     def committing(self):
         for topic in self.marked:

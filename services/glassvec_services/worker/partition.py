@@ -96,7 +96,7 @@ class Partition:
             measures.count_words(batch, segment, current.model)
 
     def send(self, batch: Batch, cause: str) -> None:
-        self._sender.send(batch.outgoing)
+        self._sender.send(batch.outgoing, in_bulk=cause != "record")
         reached(f"{cause} messages sent")
         for kind in self.outlets.kinds:
             metrics.VECTORS.labels(kind, cause).inc(batch.vectors[kind])

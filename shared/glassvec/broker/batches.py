@@ -32,6 +32,8 @@ LARGE: dict[Topic, Packing] = {
     # Titles have these too, so there are half as many again. The longer search takes twice the time and saves 8%.
     "vectors.search": _packing(8_000_000, zstandard.STRATEGY_LAZY, hash_log=20, search_log=3, min_match=6),
 }
+QUICK = LARGE["vectors"].compression
+"""For the large batches that somebody waits for. They are a small part of a topic."""
 
 
 class _Lenient(bytearray):

@@ -9,7 +9,7 @@ from kafka.errors import KafkaConnectionError, KafkaTimeoutError
 from kafka.net.compat import KafkaNetClient
 from kafka.record.memory_records import MemoryRecordsBuilder
 
-from glassvec.broker.batches import USUAL, pack_as
+from glassvec.broker.batches import QUICK, USUAL, pack_as
 from glassvec.broker.topics import packings, reaching
 from glassvec.deployment import Deployment
 from glassvec.messages import Message
@@ -56,8 +56,12 @@ class Sender:
             self.close()
             raise
 
-    def send(self, messages: Iterable[Message]) -> None:
-        """Return once the broker has every message. After an error, close this sender and make another."""
+    def send(self, messages: Iterable[Message], *, in_bulk: bool = False) -> None:
+        """Return once the broker has every message. After an error, close this sender and make another.
+
+        Messages `in_bulk` are worth more time to compress.
+        """
+        chosen = {topic: one if in_bulk else one._replace(compression=QUICK) for topic, one in self._packings.items()}
         deliveries: list[Any] = []
         now = int(time.time() * 1000)
         for topic, key, value, partition, headers in messages:
@@ -68,7 +72,7 @@ class Sender:
             if self._transactional and not deliveries:
                 self._producer.begin_transaction()
             deliveries.append(self._producer.send(place.topic, value, key, headers, partition, now))
-            self._with_open_batch(place, pack_as, self._packings.get(topic, USUAL))
+            self._with_open_batch(place, pack_as, chosen.get(topic, USUAL))
         if deliveries:
             self._producer.flush(_DELIVERY_SECONDS + 5)
             for delivery in deliveries:
