@@ -1,8 +1,8 @@
 """What a baseline needs of disk and memory. Every estimate comes from these constants, and so does the manual's.
 
 They are extrapolated from 1.7 million generated abstracts (docs/speed.md) to 41 million records, of which 28 million
-have an abstract. Redis peaks in the first refresh: 17 GB of articles, up to 7 GB of counts, and an allowance for
-scratch values. The processes' memory is an allowance too.
+have an abstract. Redis peaks at the end of a refresh: 15 GB of articles, and two models of 4 GB. The processes'
+memory is an allowance.
 """
 
 from typing import NamedTuple
@@ -14,11 +14,11 @@ BASELINE_FILES = 1334
 # Bytes for each record.
 DISK = {
     "Kafka: records": 500,
-    "Kafka: vectors": 2400,
-    "Kafka: vectors.search": 2600,
+    "Kafka: vectors": 2020,
+    "Kafka: vectors.search": 2150,
     "Redis's append-only file, while it is rewritten": 1600,
 }
-_REDIS = 800
+_REDIS = 570
 MEMORY = {
     "Redis, during a refresh": _REDIS,
     "Kafka, two workers, the refresher and the API": 200,
