@@ -55,5 +55,4 @@ def open_articles(paths: tuple[Path, ...], only: Container[int] | None = None) -
         return NoArticles()
     files = found_files(paths)
     with progress("read", size_of(files)) as advance:
-        sources = (read_records(file, progress=advance) for file in files)
-        return FileArticles((r for r in records if only is None or r.pmid in only) for records in sources)
+        return FileArticles((read_records(file, progress=advance) for file in files), only)

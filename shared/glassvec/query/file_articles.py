@@ -2,13 +2,16 @@
 
 import os
 import tempfile
+import threading
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from itertools import takewhile
 
 import numpy as np
 import zstandard
 
 from glassvec.arrays import Array
+from glassvec.parallel import in_threads
 from glassvec.query.articles import NoArticle, drawn
 from glassvec.records.codec import decode, encode
 from glassvec.records.order import claim, highest_versions, rank_after
@@ -21,19 +24,28 @@ _NO_CLAIM = -1
 class FileArticles:
     """Texts are compressed into a temporary file. Memory holds 24 bytes an article."""
 
-    def __init__(self, sources: Iterable[Iterable[Record]]) -> None:
-        """Each source is one file's records. Revisions and deletions apply as in a build."""
-        self._texts = tempfile.TemporaryFile()  # noqa: SIM115
-        pmids, claims, ends = array("q"), array("q"), array("q", [0])
-        compress = zstandard.ZstdCompressor(level=1).compress
-        for source in sources:
-            for record in highest_versions(source):
-                pmids.append(record.pmid)
-                claims.append(claim(record) or _NO_CLAIM)
-                ends.append(ends[-1] + (0 if record.deleted else self._texts.write(compress(encode(record)))))
+    def __init__(self, sources: Iterable[Iterable[Record]], only: Container[int] | None = None) -> None:
+        """Each source is one file's records. Revisions and deletions apply as in a build. `only` names PMIDs."""
+        self._texts, self._writing = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        try:
+            stored = list(in_threads(lambda source: self._store(source, only), sources))
+        except BaseException:
+            self.close()  # That stops the other files' threads.
+            raise
         self._texts.flush()
-        rows, edges = _standing(np.asarray(pmids), claims), np.asarray(ends)
-        self._pmids, self._starts, self._sizes = np.asarray(pmids)[rows], edges[rows], np.diff(edges)[rows]
+        pmids, claims, starts, sizes = np.concatenate([np.zeros((0, 4), np.int64), *stored]).T
+        rows = _standing(pmids, claims)
+        self._pmids, self._starts, self._sizes = pmids[rows], starts[rows], sizes[rows]
+
+    def _store(self, source: Iterable[Record], only: Container[int] | None) -> Array:
+        """For each record: its PMID, its claim, and the start and the size of its text."""
+        rows, compress, file = array("q"), zstandard.ZstdCompressor(level=1).compress, self._texts
+        for record in highest_versions(takewhile(lambda _: not file.closed, source)):
+            if only is None or record.pmid in only:
+                text = b"" if record.deleted else compress(encode(record))
+                with self._writing:
+                    rows.extend((record.pmid, claim(record) or _NO_CLAIM, file.tell(), file.write(text)))
+        return np.asarray(rows).reshape(-1, 4)
 
     def count(self) -> int:
         return int(np.count_nonzero(self._sizes))
@@ -49,15 +61,18 @@ class FileArticles:
     def sample(self, most: int) -> Iterator[Segment]:
         live = self._pmids[self._sizes > 0]
         pmids = live[drawn(live, most / max(len(live), 1))][:most].tolist()
-        for first in range(0, len(pmids), SEGMENT_ROWS):
+
+        def segment(first: int) -> Segment:
             records = [self.record(pmid) for pmid in pmids[first : first + SEGMENT_ROWS]]
-            yield Segment.from_records(records, range(first, first + len(records)), first)
+            return Segment.from_records(records, range(first, first + len(records)), first)
+
+        return in_threads(segment, range(0, len(pmids), SEGMENT_ROWS))
 
     def close(self) -> None:
         self._texts.close()
 
 
-def _standing(pmids: Array, claims: "array[int]") -> Array:
+def _standing(pmids: Array, claims: Array) -> Array:
     """The row of the record that stands for each PMID, in order of PMID."""
     order = np.argsort(pmids, kind="stable")
     _, firsts, counts = np.unique(pmids[order], return_index=True, return_counts=True)
@@ -65,6 +80,6 @@ def _standing(pmids: Array, claims: "array[int]") -> Array:
     for place in np.flatnonzero(counts > 1):
         rank = 0
         for row in order[firsts[place] : firsts[place] + counts[place]].tolist():
-            if (after := rank_after(rank, None if claims[row] == _NO_CLAIM else claims[row])) is not None:
+            if (after := rank_after(rank, None if claims[row] == _NO_CLAIM else int(claims[row]))) is not None:
                 rank, standing[place] = after, row
     return standing

@@ -1,6 +1,8 @@
 """Finding articles by PMID in files."""
 
+import threading
 from contextlib import closing
+from itertools import repeat
 
 import orjson
 import pytest
@@ -8,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glassvec.batch import Corpus
-from glassvec.errors import NoKnownTerms
+from glassvec.errors import InputError, NoKnownTerms
 from glassvec.query.articles import NoArticle, pmid_in
 from glassvec.query.file_articles import FileArticles
 from glassvec.records.codec import encode
@@ -40,6 +42,26 @@ def test_the_record_that_stands_is_that_of_a_build(sources):
             else:
                 with pytest.raises(NoArticle, match="deleted" if pmid in seen else "unknown"):
                     articles.record(pmid)
+
+
+def test_a_faulty_file_stops_the_reading_of_the_others():
+    is_begun, is_ended = threading.Event(), threading.Event()
+
+    def faulty():
+        is_begun.wait(1)
+        raise InputError("cut short")
+        yield
+
+    def long():
+        is_begun.set()
+        try:
+            yield from repeat(Record(1), 10**8)
+        finally:
+            is_ended.set()
+
+    with pytest.raises(InputError, match="cut short"):
+        FileArticles([faulty(), long()], only={2})
+    assert not is_begun.is_set() or is_ended.wait(5)
 
 
 def test_a_sample_is_bounded_and_spread(site):
