@@ -15,6 +15,7 @@ from glassvec.model.stored import StoredModel
 from glassvec.model.term_vectors import stored_vectors
 from glassvec.model.vectors import Vectors
 from glassvec.model.vocabulary import Vocabulary
+from glassvec.parallel import in_threads
 from glassvec.query.lookup import Lookup
 from glassvec.query.names import Metric
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 DECIMALS = 4
 _SAMPLE = 8
+_RUN = 64
 
 
 class Neighbour(NamedTuple):
@@ -95,10 +97,16 @@ class Terms:
         """Of known typed terms, each with a score. Every term's scores are found once, in the order of the counters."""
         found = [0.0] * len(scored)
         asked = sorted((self.lookup.find(typed), place) for place, (typed, _) in enumerate(scored))
-        for query, group in groupby(asked, itemgetter(0)):
-            scores = self.scores(query, metric)
-            for _, place in group:
-                found[place] = self.standing(query, scores, scored[place][1])
+        groups = [(query, [place for _, place in group]) for query, group in groupby(asked, itemgetter(0))]
+
+        def settle(some: Sequence[tuple[list[int], list[int]]]) -> None:
+            for query, places in some:
+                scores = self.scores(query, metric)
+                for place in places:
+                    found[place] = self.standing(query, scores, scored[place][1])
+
+        settle(groups[:1])  # It makes what the threads share.
+        list(in_threads(settle, (groups[first : first + _RUN] for first in range(1, len(groups), _RUN))))
         return found
 
     def related(self, query: list[int], metric: Metric, top: int) -> list[Neighbour]:

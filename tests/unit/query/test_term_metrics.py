@@ -128,6 +128,7 @@ def test_many_percentiles_are_those_of_one_at_a_time_and_much_use_makes_the_inde
     expected = [small.model.percentile(*pair, "cosine") for pair in scored]
     terms = Model.load(small.path).terms()
     monkeypatch.setattr("glassvec.model.similarity._WORTH_AN_INDEX", 2 * len(terms.vectors.ids))
+    monkeypatch.setattr("glassvec.query.terms._RUN", 3)
     assert terms.percentiles(scored, "cosine") == expected and len(set(expected)) > 2
     assert terms.similarity._by_dimension
 
