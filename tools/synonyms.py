@@ -28,6 +28,7 @@ from glassvec.synonyms.forms import spellings
 from glassvec.synonyms.kinds import KINDS
 from glassvec.synonyms.labels import group_of, shipped_labels
 from glassvec.synonyms.quality import assess
+from glassvec.synonyms.sampling import SCANNED
 from glassvec.synonyms.scorer import CUT, Scorer
 
 FRACTIONS = (1, 4, 16)
@@ -67,6 +68,7 @@ def evaluate(*corpus: Path, listed: Sequence[Path] = ()) -> None:
     surveys = [bounded(articles, len(articles) // step) for step in FRACTIONS[1:]]
     report_growth(sizes, surveys)
     report_drift(sizes, surveys)
+    report_scans(sizes, [bounded(articles, *[len(articles) // step] * 2) for step in FRACTIONS[1:]])
     earlier = findings_of(articles, lambda rows: rows % 101 > 0)
     report_stability("After 1% more articles", earlier, sizes[0])
     report_stability("The same, past the survey's bound", earlier, bounded(articles, len(articles) * 100 // 101))
@@ -94,9 +96,9 @@ def findings_of(corpus: Corpus, chosen: Callable[[Array], Array] = lambda rows: 
     return findings
 
 
-def bounded(corpus: Corpus, surveyed: int) -> Findings:
-    """With a smaller survey, the corpus stands in for one that is larger than the survey's bound."""
-    with patch.object(synonyms_scan, "SURVEYED", surveyed):
+def bounded(corpus: Corpus, surveyed: int, scanned: int = SCANNED) -> Findings:
+    """With smaller bounds, the corpus stands in for one that is larger than the real ones."""
+    with patch.multiple(synonyms_scan, SURVEYED=surveyed, SCANNED=scanned):
         return findings_of(corpus)
 
 
@@ -114,10 +116,17 @@ def fitted_to(corpora: Sequence[Described]) -> Scorer:
 
 def labelled(found: Described, part: str | None, floor: int = 0) -> tuple[list[int], Array]:
     """The candidates with a label in this part and both terms in `floor` articles, and their labels."""
-    labels, pairs = shipped_labels(found.kind, part), found.evidence.candidates
-    common = np.minimum(pairs.articles[pairs.first], pairs.articles[pairs.second]) >= floor
-    rows = [row for row, pair in enumerate(found.pairs) if pair in labels and common[row]]
+    labels = shipped_labels(found.kind, part)
+    rows = [row for row in common_rows(found, floor) if found.pairs[row] in labels]
     return rows, np.array([labels[found.pairs[row]] for row in rows], bool)
+
+
+def common_rows(found: Described, floor: int) -> list[int]:
+    pairs = found.evidence.candidates
+    rows: list[int] = np.flatnonzero(
+        np.minimum(pairs.articles[pairs.first], pairs.articles[pairs.second]) >= floor
+    ).tolist()
+    return rows
 
 
 def published(findings: Findings) -> dict[Terms, float]:
@@ -191,6 +200,19 @@ def report_drift(sizes: Sequence[Findings], surveys: Sequence[Findings]) -> None
             rise = float(survey[kind].scores().mean() + survey[kind].margin - small[kind].scores().mean())
             counts = (len(published({kind: found})) for found in both)
             row(kind, f"1/{step}", *counts, *(right(found, None) for found in both), rise)
+
+
+def report_scans(sizes: Sequence[Findings], scans: Sequence[Findings]) -> None:
+    """What the other kinds lose when only a fraction is scanned. All labels count."""
+    table("Kind", "Fraction", "Published, all", "Scan", "Corpus", "Right, scan", "Corpus", "Common pairs kept")
+    for kind in (name for name, kind in KINDS.items() if not kind.is_bounded):
+        whole = published({kind: sizes[0][kind]})
+        for step, small, scan in zip(FRACTIONS[1:], sizes[1:], scans, strict=True):
+            both = scan[kind], small[kind]
+            kept, few = (published({kind: found}) for found in both)
+            common = whole.keys() & map(sizes[0][kind].pairs.__getitem__, common_rows(sizes[0][kind], COMMON * step))
+            shares = *(right(found, None) for found in both), len(common & kept.keys()) / len(common)
+            row(kind, f"1/{step}", len(whole), len(kept), len(few), *shares)
 
 
 def report_stability(title: str, earlier: Findings, later: Findings) -> None:
