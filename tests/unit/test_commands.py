@@ -2,6 +2,8 @@
 
 import io
 import shutil
+import signal
+import subprocess
 import sys
 
 import orjson
@@ -205,3 +207,13 @@ def test_a_folder_of_another_format_or_with_a_damaged_file_is_refused(run, model
 )
 def test_errors_are_one_line_that_says_what_to_do(run, arguments, status, words):
     assert words in run(*arguments, status=status)
+
+
+def test_ctrl_c_ends_a_command_that_waits_for_input(tmp_path):
+    command = [sys.executable, "-m", "glassvec_services", "build", "-", "--out", tmp_path / "model"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        process.stdin.write(b"\n".join(map(encode, make_records(3000, seed=1))))  # More than a pipe holds.
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert not list(tmp_path.iterdir())

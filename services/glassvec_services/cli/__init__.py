@@ -5,7 +5,9 @@ import gc
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter, config
 
@@ -28,6 +30,8 @@ from glassvec_services.cli.status import status
 from glassvec_services.cli.terminal import say
 from glassvec_services.logs import set_up_logs
 
+_interrupted = threading.Event()
+
 
 def _version() -> str:
     from importlib.metadata import version
@@ -37,6 +41,7 @@ def _version() -> str:
 
 app = App(
     version=_version,
+    suppress_keyboard_interrupt=False,
     name="glassvec",
     help="A readable semantic model of the biomedical literature, kept current over Kafka.",
     help_epilogue="Every setting is also a variable: --topic-prefix is GLASSVEC_TOPIC_PREFIX.",
@@ -70,6 +75,17 @@ def main() -> None:
         del os.environ[name]  # Compose files pass on an unset variable as an empty one.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+    status = 130
+    with suppress(KeyboardInterrupt):
+        _run_or_explain()
+        status = 0
+    if status or _interrupted.is_set():
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)  # The cleanup is done. Python would now wait for threads, and one may be waiting for input.
+
+
+def _run_or_explain() -> None:
     try:
         set_up_logs()
         _run(sys.argv[1:])
@@ -100,6 +116,7 @@ def _interrupt(*_: object) -> None:
     """Once: a launcher such as `uv run` passes on a signal that we also got, and that must not cut the cleanup."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
+    _interrupted.set()
     raise KeyboardInterrupt
 
 
