@@ -1,5 +1,6 @@
 """The paper's implicit metrics and the cosine: of two vectors, or of one vector with every term's."""
 
+import threading
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
@@ -14,6 +15,7 @@ VectorMetric = Literal["cosine", "weighted", "shared"]
 _WEIGHTED, _SHARED = map(get_args(VectorMetric).index, ["weighted", "shared"])
 _WORTH_AN_INDEX = 150_000_000
 """Scanning this many dimensions takes about as long as making the index and loading its kernel."""
+_INDEXING = threading.Lock()
 
 
 class Sparse(NamedTuple):
@@ -47,9 +49,11 @@ class Similarity:
         from scipy.sparse import csr_array
 
         starts, ids, weights = self._vectors
-        size = len(self._vocabulary)
-        turned = csr_array((weights, ids.view(np.int32), starts.astype(np.int32)), (size, size)).tocsc()
-        self._by_dimension = Vectors(turned.indptr, turned.indices, turned.data)
+        shape = (len(self._vocabulary),) * 2
+        with _INDEXING:
+            if not self._by_dimension:
+                turned = csr_array((weights, ids.view(np.int32), starts.astype(np.int32)), shape).tocsc()
+                self._by_dimension = Vectors(turned.indptr, turned.indices, turned.data)
 
     def vector(self, term: int) -> Sparse:
         starts, ids, weights = self._vectors

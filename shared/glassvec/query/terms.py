@@ -105,7 +105,7 @@ class Terms:
                 for place in places:
                     found[place] = self.standing(query, scores, scored[place][1])
 
-        settle(groups[:1])  # It makes what the threads share.
+        settle(groups[:1])  # It loads what the threads share.
         list(in_threads(settle, (groups[first : first + _RUN] for first in range(1, len(groups), _RUN))))
         return found
 
