@@ -78,7 +78,8 @@ def pause_refresher(arena, moment):
     with arena.paused("refresher", moment) as sleeper:
         arena.until_next_model()
         arena.until_next_model()
-    arena.until(lambda: any(f["pid"] == sleeper.pid and not f["leads"] for f in arena.facts("refresher")), "it yields")
+    yielded = {"pid": sleeper.pid, "leads": False}.items()  # Its first facts do not say whether it leads.
+    arena.until(lambda: any(facts.items() >= yielded for facts in arena.facts("refresher")), "it yields")
     arena.struck["refresher paused and replaced"] += 1
 
 
