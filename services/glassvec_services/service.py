@@ -20,7 +20,7 @@ from glassvec.broker.topics import BrokerUnreachable
 from glassvec.deployment import Deployment
 from glassvec.store.connection import Origin, Store
 from glassvec.store.control import Control
-from glassvec_services import logs
+from glassvec_services import heap, logs
 from glassvec_services.endpoint import Endpoint
 from glassvec_services.health import TURN_SECONDS, Liveness
 from glassvec_services.metrics import Role
@@ -88,6 +88,7 @@ class Service:
         heart = threading.Thread(target=self._beat, args=[done], name="heartbeat", daemon=True)
         heart.start()
         threading.Thread(target=self._end_if_hung, args=[done], name="watchdog", daemon=True).start()
+        threading.Thread(target=heap.trim_until, args=[done], name="heap", daemon=True).start()
         sys.excepthook = lambda _, error, __: log.critical("An unexpected error ends this process.", exc_info=error)
         self._is_running = True
         log.info("The %s is running. Metrics: %s", self.facts["role"], self.facts["metrics"])

@@ -1,6 +1,7 @@
 """The steps from a vocabulary to term vectors. They run twice: for the basic model, then for the full one."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -137,8 +138,8 @@ def _inherited_blocks(job: Job, model: str, ranges: list[tuple[int, int]]) -> It
 
 def _set_aside(blocks: Iterator[Block]) -> Iterator[Block]:
     """Finish a round now, and hold its blocks packed until the next one asks for them."""
-    packed = [pack(block.to_arrays()) for block in blocks]
-    return (Block.from_arrays(unpack(data)) for data in packed)
+    packed = deque(pack(block.to_arrays()) for block in blocks)
+    return (Block.from_arrays(unpack(packed.popleft())) for _ in range(len(packed)))
 
 
 def _rounds(job: Job, model: str) -> list[Callable[[], Changes]]:
