@@ -81,16 +81,20 @@ def choose_phrases(found: PhraseCounts, words: Vocabulary, least: Thresholds) ->
 @kernel
 def _likely_places(tokens: Array, units: Array, sieve: Array) -> Array:
     """Where a token may join the one before it: a word and a part, or two words that pass the sieve."""
-    may_join, before = np.empty(len(tokens), np.uint8), 0
+    places, keys = np.empty(len(tokens) + 1, np.int32), np.empty(len(tokens) + 1, np.int64)
+    found, total, before = np.uint64(0), np.uint64(0), 0
     for at in range(len(tokens)):
         unit = units[tokens[at]]
         low, high, before = min(before, unit), max(before, unit), unit
-        is_likely = (low < FIRST_WORD) | may_hold(sieve, phrase_key(low, high, 0))
-        may_join[at] = (low > 0) & (high >= FIRST_WORD) & is_likely
-    places, total = np.empty(len(tokens) + 1, np.int32), np.uint64(0)
-    for at in range(len(tokens)):
-        places[total] = at
-        total += np.uint64(may_join[at])
+        places[found], keys[found] = at, phrase_key(low, high, 0)
+        found += np.uint64((low > 0) & (high >= FIRST_WORD))
+    # In a loop of their own, as the sieve of a large corpus outgrows the cache.
+    passes = np.empty(found, np.uint8)
+    for index in range(found):
+        passes[index] = (keys[index] < phrase_key(FIRST_WORD, 0, 0)) | may_hold(sieve, keys[index])
+    for index in range(found):
+        places[total] = places[index]
+        total += np.uint64(passes[index])
     return places[:total]
 
 
