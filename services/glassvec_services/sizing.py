@@ -1,6 +1,6 @@
 """What a baseline needs of disk and memory. Every estimate comes from these constants, and so does the manual's.
 
-They are extrapolated from 1.7 million generated abstracts (docs/speed.md) to 41 million records, of which 28 million
+They are extrapolated from 5 million generated abstracts (docs/speed.md) to 41 million records, of which 28 million
 have an abstract. Redis peaks at the end of a refresh: 15 GB of articles, and two models of 4 GB. The processes'
 memory is an allowance.
 """
@@ -14,8 +14,8 @@ BASELINE_FILES = 1334
 # Bytes for each record.
 DISK = {
     "Kafka: records": 500,
-    "Kafka: vectors": 2020,
-    "Kafka: vectors.search": 2150,
+    "Kafka: vectors": 2110,
+    "Kafka: vectors.search": 2190,
     "Redis's append-only file, while it is rewritten": 1600,
 }
 _REDIS = 570
