@@ -120,7 +120,7 @@ def sizing_page() -> str:
 These are estimates for NLM's baseline of {sizing.BASELINE_FILES:,} files, about {records / 1e6:.0f} million records, \
 with the default settings. They are
 projections from [5 million articles](speed.md#all-of-pubmed), and the constants are in `glassvec_services/sizing.py`.
-Kafka's figures are for one replica.
+Kafka's figures are for one replica. With its updates PubMed has 41 million records, which take 2.5% more.
 
 {table("Disk", sizing.DISK)}
 
