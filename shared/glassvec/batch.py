@@ -15,7 +15,7 @@ from glassvec.model.settings import ModelSettings
 from glassvec.parallel import THREADS, in_threads
 from glassvec.progress import Progress, silent, size_of
 from glassvec.records.files import read_records
-from glassvec.records.order import claim, highest_versions, rank_after
+from glassvec.records.order import claim, highest_versions, place_that_stands
 from glassvec.records.record import NO_PMID, Record
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Plan, kept_group, pack_cut, segments_group
@@ -100,10 +100,8 @@ def _standing(claims: Array) -> Array:
     follows = np.flatnonzero((pmids[1:] == pmids[:-1]) & (pmids[1:] != NO_PMID))
     repeated = order[np.union1d(follows, follows + 1)]
     live[repeated] = False
-    for _, rows in groupby(repeated, claims["pmid"].__getitem__):
-        stored = standing = 0
-        for row in rows:
-            if (rank := rank_after(stored, int(claims["rank"][row]) or None)) is not None:
-                stored, standing = rank, row
+    for _, group in groupby(repeated, claims["pmid"].__getitem__):
+        rows = list(group)
+        standing = rows[place_that_stands(claims["rank"][rows].tolist())]
         live[standing] = not claims["deleted"][standing]
     return live

@@ -14,11 +14,9 @@ from glassvec.arrays import Array
 from glassvec.parallel import in_threads
 from glassvec.query.articles import NoArticle, drawn
 from glassvec.records.codec import decode, encode
-from glassvec.records.order import claim, highest_versions, rank_after
+from glassvec.records.order import claim, highest_versions, place_that_stands
 from glassvec.records.record import Record
 from glassvec.segments import SEGMENT_ROWS, Segment
-
-_NO_CLAIM = -1
 
 
 class FileArticles:
@@ -44,7 +42,7 @@ class FileArticles:
             if only is None or record.pmid in only:
                 text = b"" if record.deleted else compress(encode(record))
                 with self._writing:
-                    rows.extend((record.pmid, claim(record) or _NO_CLAIM, file.tell(), file.write(text)))
+                    rows.extend((record.pmid, claim(record) or 0, file.tell(), file.write(text)))
         return np.asarray(rows).reshape(-1, 4)
 
     def count(self) -> int:
@@ -78,8 +76,6 @@ def _standing(pmids: Array, claims: Array) -> Array:
     _, firsts, counts = np.unique(pmids[order], return_index=True, return_counts=True)
     standing = order[firsts]
     for place in np.flatnonzero(counts > 1):
-        rank = 0
-        for row in order[firsts[place] : firsts[place] + counts[place]].tolist():
-            if (after := rank_after(rank, None if claims[row] == _NO_CLAIM else int(claims[row]))) is not None:
-                rank, standing[place] = after, row
+        rows = order[firsts[place] : firsts[place] + counts[place]]
+        standing[place] = rows[place_that_stands(claims[rows].tolist())]
     return standing

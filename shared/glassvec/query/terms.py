@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 DECIMALS = 4
 _SAMPLE = 8
 _RUN = 64
+"""A thread takes so many queries in a row, as neighbours share a block of counters."""
 
 
 class Neighbour(NamedTuple):
