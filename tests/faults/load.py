@@ -1,5 +1,6 @@
 """Articles that keep being added, revised and deleted, and refreshes that keep being asked for."""
 
+import logging
 import random
 import threading
 from collections import deque
@@ -15,6 +16,8 @@ from glassvec.store.control import Control
 from glassvec_services.feed.files import Feed
 from glassvec_services.servers import PASSING
 from tests.support.corpora import make_records
+
+log = logging.getLogger(__name__)
 
 _LIVE_ARTICLES = 600
 _BEAT_SECONDS = 0.25
@@ -44,7 +47,8 @@ class Load:
                     self._feed = self._feed or Feed(self._cluster.deployment)
                     self._feed.send(records)
                     return self.note(records)
-                except (*PASSING, GlassvecError):
+                except (*PASSING, GlassvecError) as error:
+                    log.warning("The load is held up: %s", error)
                     self.close()
                     threading.Event().wait(_BEAT_SECONDS)
             raise AssertionError("the load could not be sent")
@@ -78,6 +82,7 @@ class Load:
                     if stopping.wait(_BEAT_SECONDS):
                         return
             except BaseException as error:
+                log.exception("The load has ended.")  # The block then fails first, with a time-out.
                 errors.append(error)
 
         thread = threading.Thread(target=run, daemon=True)

@@ -133,7 +133,9 @@ def refresh_fills_redis(arena):
 
 def delivery_fails(arena, topic):
     """For a while the broker refuses all but the smallest messages of a topic."""
-    arena.until_whole()  # A service would refuse to start now.
+    # A service or a feed would refuse to start in that while, so all must have started.
+    arena.until_whole()
+    arena.load.send(arena.load.new_articles(1))
     with arena.topic_set(topic, {"max.message.bytes": "100"}, {"max.message.bytes": str(2**20)}):
         arena.until_error("worker" if topic == "vectors" else "refresher", "TooLarge")
     arena.until_records_flow()
