@@ -95,11 +95,15 @@ def test_mistakes_are_one_line(run, articles, monkeypatch, command, message):
 
 
 @pytest.mark.parametrize(
-    ("module", "command"), [("gensim", "train word2vec --out v"), ("sklearn", "evaluate synonyms")]
+    ("module", "command", "remedy"),
+    [
+        ("gensim", "train word2vec --out v", "--python 3.13 '.[train]'"),
+        ("sklearn", "evaluate synonyms", "'.[evaluate]'"),
+    ],
 )
-def test_a_missing_extra_is_named(run, monkeypatch, module, command):
+def test_a_missing_extra_is_named(run, monkeypatch, module, command, remedy):
     monkeypatch.setitem(sys.modules, module, None)
-    assert f"glassvec[{command.split()[0]}]" in run(*command.split(), status=1)
+    assert f"uv tool install {remedy}" in run(*command.split(), status=1)
 
 
 def test_a_refresh_and_the_command_line_need_no_extra():
