@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
-from itertools import count, groupby, islice, pairwise
+from itertools import count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +15,9 @@ from glassvec.model.settings import ModelSettings
 from glassvec.parallel import THREADS, in_threads
 from glassvec.progress import Progress, silent, size_of
 from glassvec.records.files import read_records
-from glassvec.records.order import claim, highest_versions, place_that_stands
-from glassvec.records.record import NO_PMID, Record
+from glassvec.records.order import claim, highest_versions
+from glassvec.records.record import Record
+from glassvec.records.standing import standing
 from glassvec.refresh.ids import Registry
 from glassvec.refresh.job import Job, Plan, kept_group, pack_cut, segments_group
 from glassvec.refresh.memory import LocalBlobs, thread_runner
@@ -38,7 +39,8 @@ class Corpus:
         threads = max(THREADS // max(len(sources), 1), 1)
         partitions = list(in_threads(lambda source: self._store(*source, threads), enumerate(sources)))
         self.segments = [name for pieces in partitions for name, _ in pieces]
-        live = _standing(np.concatenate([np.zeros(0, _CLAIM), *(c for pieces in partitions for _, c in pieces)]))
+        claims = np.concatenate([np.zeros(0, _CLAIM), *(c for pieces in partitions for _, c in pieces)])
+        live = standing(claims["pmid"], claims["rank"]) & ~claims["deleted"]
         sizes = np.array([sum(name.size for name, _ in pieces) for pieces in partitions])
         self.live: list[Array] = [live[first:end] for first, end in pairwise(starts_of(sizes))]
 
@@ -90,18 +92,3 @@ def build(job: Job, progress: Progress = silent) -> Outcome:
     outcome = refresh(job, thread_runner(job, progress), Registry())
     space = xxhash.xxh3_64_hexdigest(from_lines(outcome.model.vocabulary.terms).tobytes())
     return Outcome(replace(outcome.model, space=space), outcome.synonyms, outcome.summary | {"space": space})
-
-
-def _standing(claims: Array) -> Array:
-    """Which records are live in the end. Only PMIDs that come more than once need a closer look."""
-    live = ~claims["deleted"]
-    order = np.argsort(claims["pmid"], kind="stable")
-    pmids = claims["pmid"][order]
-    follows = np.flatnonzero((pmids[1:] == pmids[:-1]) & (pmids[1:] != NO_PMID))
-    repeated = order[np.union1d(follows, follows + 1)]
-    live[repeated] = False
-    for _, group in groupby(repeated, claims["pmid"].__getitem__):
-        rows = list(group)
-        standing = rows[place_that_stands(claims["rank"][rows].tolist())]
-        live[standing] = not claims["deleted"][standing]
-    return live

@@ -14,8 +14,9 @@ from glassvec.arrays import Array
 from glassvec.parallel import in_threads
 from glassvec.query.articles import NoArticle, drawn
 from glassvec.records.codec import decode, encode
-from glassvec.records.order import claim, highest_versions, place_that_stands
+from glassvec.records.order import claim, highest_versions
 from glassvec.records.record import Record
+from glassvec.records.standing import standing
 from glassvec.segments import SEGMENT_ROWS, Segment
 
 
@@ -32,7 +33,8 @@ class FileArticles:
             raise
         self._texts.flush()
         pmids, claims, starts, sizes = np.concatenate([np.zeros((0, 4), np.int64), *stored]).T
-        rows = _standing(pmids, claims)
+        rows = np.flatnonzero(standing(pmids, claims))
+        rows = rows[np.argsort(pmids[rows])]
         self._pmids, self._starts, self._sizes = pmids[rows], starts[rows], sizes[rows]
 
     def _store(self, source: Iterable[Record], only: Container[int] | None) -> Array:
@@ -68,14 +70,3 @@ class FileArticles:
 
     def close(self) -> None:
         self._texts.close()
-
-
-def _standing(pmids: Array, claims: Array) -> Array:
-    """The row of the record that stands for each PMID, in order of PMID."""
-    order = np.argsort(pmids, kind="stable")
-    _, firsts, counts = np.unique(pmids[order], return_index=True, return_counts=True)
-    standing = order[firsts]
-    for place in np.flatnonzero(counts > 1):
-        rows = order[firsts[place] : firsts[place] + counts[place]]
-        standing[place] = rows[place_that_stands(claims[rows].tolist())]
-    return standing

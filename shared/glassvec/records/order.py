@@ -33,15 +33,6 @@ def rank_after(stored: int, claimed: int | None) -> int | None:
     return claimed if claimed >= stored else None
 
 
-def place_that_stands(claims: Iterable[int]) -> int:
-    """Among one PMID's records in the order in which they came. A claim of 0 is none."""
-    stored = standing = 0
-    for place, claimed in enumerate(claims):
-        if (rank := rank_after(stored, claimed or None)) is not None:
-            stored, standing = rank, place
-    return standing
-
-
 def nlm_year(rank: int) -> int | None:
     """The two-digit year of the file that the standing record came from, if it is NLM's."""
     return None if rank & _REPLACED else rank >> _YEAR_SHIFT
